@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: verify test lint reports benchmarks
+
+verify: $(READY)
+	$(BIN)/hsgcheck verify
+
+test: $(READY)
+	$(BIN)/pytest -q -n 2
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the published report, and the certificates that stand beside the proofs.
+reports: $(READY)
+	$(BIN)/hsgcheck verify --out reports
+	cp reports/certificates/*.json proofs/
+
+benchmarks: $(READY)
+	$(BIN)/python -m benchmarks
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

@@ -1,0 +1,8 @@
+import sys
+from importlib import import_module
+
+SUITES = ["equilibria", "learning", "commands"]
+
+print("| Job | hsgcheck | Peer | Peer's time | Ratio | Worst ratio |\n|---|---|---|---|---|---|")
+for suite in sys.argv[1:] or SUITES:
+    import_module(f"benchmarks.{suite}").run()

@@ -1,0 +1,32 @@
+"""Timing and table rows that all benchmarks share."""
+
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import Any
+
+
+def timed(job: Callable[..., Any], prepare: Callable[[], tuple[Any, ...]] = tuple, repeats: int = 5) -> tuple[float, Any]:
+    """The least time of `job(*prepare())`, and its result. Preparing is not timed."""
+    times = []
+    for _ in range(repeats):
+        arguments = prepare()
+        start = time.perf_counter()
+        result = job(*arguments)
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def row(job: str, peer: str, pairs: list[tuple[float, float]]) -> None:
+    """Print medians over (our time, the peer's time) pairs, and the worst ratio among them."""
+    ratios = [theirs / ours for ours, theirs in pairs]
+    ours, theirs = (duration(median(times)) for times in zip(*pairs, strict=True))
+    print(f"| {job} | {ours} | {peer} | {theirs} | {median(ratios):,.1f}x | {min(ratios):,.1f}x |", flush=True)
+
+
+def alone(job: str, times: list[float]) -> None:
+    print(f"| {job} | {duration(median(times))} (most {duration(max(times))}) | | | | |", flush=True)

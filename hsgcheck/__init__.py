@@ -1,0 +1,35 @@
+"""Check theorems about learning in hedonic skill games against exact solvers."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use: `--help` and the certificate checker must not wait for numba.
+_HOMES = {
+    "errors": "InputError",
+    "games.model": "Agent Game Task",
+    "games.profiles": "Move",
+    "games.pure": "pure_equilibria",
+    "games.optimum": "optimum",
+    "games.solution": "solve",
+    "games.gap": "nash_gap",
+    "games.dynamics": "dynamics improvement_cycle improvement_graph",
+    "games.generate": "random_game",
+    "formats.instances": "load save",
+    "learning.protocol": "Learner Setting",
+    "learning.simulate": "simulate",
+    "learning.ucb_ne": "UcbNe",
+    "learning.baselines": "EpsilonGreedy Thompson Uniform",
+}
+_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'hsgcheck' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"hsgcheck.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

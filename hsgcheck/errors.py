@@ -1,0 +1,26 @@
+"""The one error that means "the input is at fault"."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad or oversized input. The command line prints it and exits with status 2."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Prefix any InputError raised inside with the file or field it concerns."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the likeliest intended one."""
+    names = sorted(known)
+    close = get_close_matches(name, names, n=1)
+    advice = f"did you mean {close[0]!r}?" if close else f"choose from: {', '.join(names)}"
+    return InputError(f"unknown {what} {name!r}; {advice if names else 'there are none'}")

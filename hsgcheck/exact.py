@@ -1,0 +1,65 @@
+"""Exact numbers from what users type, and integer arrays that cannot overflow."""
+
+import numbers
+from collections.abc import Callable, Iterable
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+from hsgcheck.errors import InputError
+
+MAX_DIGITS = 1000
+
+
+def to_fraction(number: object) -> Fraction:
+    """Read an integer, a decimal or "p/q". A float means its shortest decimal: 0.1 is 1/10."""
+    if isinstance(number, Fraction):
+        return number
+    if isinstance(number, bool) or not isinstance(number, str | Decimal | numbers.Real):
+        raise InputError(f"expected a number, not {number!r:.60}")
+    if isinstance(number, numbers.Integral):
+        return Fraction(int(number))
+    text = str(number)
+    if "," in text:
+        raise InputError(f"{text!r:.60} has a comma; write decimals with a point, as in 0.5")
+    top, slash, bottom = text.partition("/")
+    numerator, denominator = _decimal(top, text), _decimal(bottom, text) if slash else 1
+    if denominator == 0:
+        raise InputError(f"{text!r:.60} divides by zero")
+    return numerator / denominator
+
+
+def _decimal(part: str, text: str) -> Fraction:
+    try:
+        decimal = Decimal(part)
+    except InvalidOperation:
+        raise InputError(f'{text!r:.60} is not a number such as 3, 0.25 or "1/3"') from None
+    if not decimal.is_finite():
+        raise InputError(f"{text!r:.60} is not a finite number")
+    if abs(decimal.adjusted()) > MAX_DIGITS or len(decimal.as_tuple().digits) > MAX_DIGITS:
+        raise InputError(f"a number may have at most {MAX_DIGITS} digits, its exponent included")
+    return Fraction(decimal)
+
+
+def to_whole(number: object, least: int, most: int) -> int:
+    """Read a whole number that must lie in [least, most]."""
+    value = to_fraction(number)
+    if value.denominator != 1 or not least <= value <= most:
+        raise InputError(f"expected a whole number from {least} to {most:,}, not {number!s:.60}")
+    return int(value)
+
+
+def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]:
+    """Numerators over the least common denominator, and that denominator."""
+    fractions = list(values)
+    denominator = lcm(*(value.denominator for value in fractions))
+    return [v.numerator * (denominator // v.denominator) for v in fractions], denominator
+
+
+def exact_path(kernel: Any, bound: int) -> tuple[Callable[..., Any], Any]:
+    """The kernel and array type for integers up to `bound`.
+
+    Past 64 bits the same kernel runs uncompiled on Python integers.
+    """
+    return (kernel, "int64") if bound < 2**62 else (kernel.py_func, object)

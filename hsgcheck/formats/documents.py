@@ -1,0 +1,71 @@
+"""JSON documents, with decimals kept exact."""
+
+import json
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from hsgcheck.errors import InputError, located
+
+MAX_BYTES = 50_000_000
+
+
+def read_json(path: str | Path) -> Any:
+    with located(path):
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}") from None
+        if len(data) > MAX_BYTES:
+            raise InputError(f"files are limited to {MAX_BYTES // 10**6} MB")
+        return parse_json(data)
+
+
+def parse_json(data: bytes | str) -> Any:
+    try:
+        return json.loads(
+            data, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=_unrepeated
+        )
+    except json.JSONDecodeError as error:
+        problem = "the text ends too soon" if error.pos >= len(error.doc.rstrip()) else error.msg
+        near = error.doc[max(error.pos - 25, 0) : error.pos + 10].strip()
+        if re.fullmatch(r"\d,\d", error.doc[error.pos - 2 : error.pos + 1]):
+            problem = "a decimal comma; write 0.5, not 0,5"
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"not valid JSON at {place}, near {near!r}: {problem}") from None
+    except UnicodeDecodeError:
+        raise InputError("the text is not UTF-8 or UTF-16; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError("lists or objects are nested too deeply") from None
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError):
+        raise InputError("a number has too many digits") from None
+
+
+def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    document = dict(pairs)
+    if len(document) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise InputError(f"the key {key!r} appears twice in one object")
+            seen.add(key)
+    return document
+
+
+def to_json(document: Any, indent: int = 1) -> str:
+    """JSON text in which a short list or object stays on one line."""
+    flat = json.dumps(document, ensure_ascii=False, allow_nan=False)
+    numbers = isinstance(document, list) and all(isinstance(v, int | float) for v in document)
+    if len(flat) + indent <= 96 or numbers or not isinstance(document, dict | list):
+        return flat
+    if isinstance(document, dict):
+        ends = "{}"
+        lines = [f"{to_json(key)}: {to_json(value, indent + 1)}" for key, value in document.items()]
+    else:
+        ends, lines = "[]", [to_json(value, indent + 1) for value in document]
+    body = ",\n".join(" " * indent + line for line in lines)
+    return f"{ends[0]}\n{body}\n{' ' * (indent - 1)}{ends[1]}"

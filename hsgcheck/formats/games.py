@@ -1,0 +1,66 @@
+"""Game files: `"kind": "hsg"`."""
+
+from fractions import Fraction
+from typing import Any
+
+from hsgcheck.formats.schema import FORMAT, Format, Name, Number, Section, require_distinct
+from hsgcheck.games.model import Agent, Game, Task
+
+
+class _Agent(Section):
+    name: Name = ""
+    skills: list[Name]
+
+
+class _Task(_Agent):
+    value: Number
+
+
+class _Game(Section):
+    kind: str
+    format: Format = FORMAT
+    name: Name = ""
+    coalitions: Number = None
+    agents: list[_Agent]
+    tasks: list[_Task]
+
+
+def read_game(document: Any) -> Game:
+    file = _Game.read(document)
+    owners = [
+        (f"{field}[{index}]", owner)
+        for field in ("agents", "tasks")
+        for index, owner in enumerate(getattr(file, field))
+    ]
+    skills = ((f"{place}.skills", skill) for place, owner in owners for skill in owner.skills)
+    require_distinct(skills, repeats=True)
+    for field in ("agents", "tasks"):
+        names = ((f"{p}.name", o.name) for p, o in owners if o.name and p.startswith(field))
+        require_distinct(names, repeats=False)
+    return Game(
+        [Agent(_trimmed(agent.skills), agent.name.strip()) for agent in file.agents],
+        [Task(_trimmed(task.skills), task.value, task.name.strip()) for task in file.tasks],
+        file.coalitions,
+    )
+
+
+def _trimmed(skills: list[str]) -> frozenset[str]:
+    return frozenset(skill.strip() for skill in skills)
+
+
+def game_document(game: Game) -> dict[str, Any]:
+    def entry(index: int, owner: Agent | Task) -> dict[str, Any]:
+        named = {} if owner.name == str(index + 1) else {"name": owner.name}
+        return named | {"skills": sorted(owner.skills)}
+
+    return {
+        "kind": "hsg",
+        "coalitions": game.coalitions,
+        "agents": [entry(index, agent) for index, agent in enumerate(game.agents)],
+        "tasks": [entry(i, task) | {"value": written(task.value)} for i, task in enumerate(game.tasks)],
+    }
+
+
+def written(value: Fraction) -> int | str:
+    """A number as files hold it. Other JSON readers round integers past 2^53."""
+    return int(value) if value.denominator == 1 and abs(value) < 2**53 else str(value)

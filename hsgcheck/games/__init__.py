@@ -1,0 +1,1 @@
+"""Hedonic skill games and their exact solvers."""

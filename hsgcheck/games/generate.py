@@ -1,0 +1,43 @@
+"""Seeded random games."""
+
+from fractions import Fraction
+from string import ascii_lowercase
+
+import numpy as np
+
+from hsgcheck.games.model import Game
+from hsgcheck.games.structure import bits
+
+
+def skill_names(mask: int) -> list[str]:
+    """The names a, b, c, ... of the skills in a bit mask."""
+    return [ascii_lowercase[s] if s < len(ascii_lowercase) else f"s{s + 1}" for s in bits(mask)]
+
+
+def random_game(
+    agents: int,
+    skills: int,
+    tasks: int,
+    coalitions: int | None = None,
+    *,
+    singleton_agents: bool = False,
+    singleton_tasks: bool = False,
+    seed: int | np.random.Generator = 0,
+) -> Game:
+    """Each skill set is uniform among the non-empty ones, each value among 0.10, 0.11, ..., 1."""
+    rng = np.random.default_rng(seed)
+
+    def skill_set(singleton: bool) -> list[str]:
+        mask = 1 << int(rng.integers(skills)) if singleton else 0
+        while not mask:
+            mask = sum(1 << int(skill) for skill in np.flatnonzero(rng.random(skills) < 0.5))
+        return skill_names(mask)
+
+    return Game(
+        [skill_set(singleton_agents) for _ in range(agents)],
+        [
+            (skill_set(singleton_tasks), Fraction(int(rng.integers(10, 101)), 100))
+            for _ in range(tasks)
+        ],
+        coalitions,
+    )

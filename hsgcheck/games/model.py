@@ -1,0 +1,194 @@
+"""The hedonic skill game and its utilities (Eq 1)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from operator import mul
+from typing import Any
+
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
+from hsgcheck.games.profiles import Move, Profile, members_of, partitions
+from hsgcheck.games.structure import Structure
+
+LIMITS = {"agents": 500, "coalitions": 500, "skills": 500, "tasks": 20_000}
+
+
+@dataclass(frozen=True)
+class Agent:
+    skills: frozenset[str]
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    skills: frozenset[str]
+    value: Fraction
+    name: str = ""
+
+
+class Game:
+    """Agents with skills pick one of `coalitions` (q) labels and share what their coalition earns.
+
+    >>> chase = Game([["a"], ["a", "b"]], [(["a", "b"], 1)], coalitions=2)
+    >>> chase.utilities([0, 0])
+    (Fraction(1, 4), Fraction(3, 4))
+    """
+
+    def __init__(
+        self,
+        agents: Iterable[Agent | Iterable[str]],
+        tasks: Iterable[Task | tuple[Iterable[str], Any]],
+        coalitions: int | None = None,
+    ) -> None:
+        self._agents = tuple(_agent(index, agent) for index, agent in enumerate(agents))
+        self._tasks = tuple(_task(index, task) for index, task in enumerate(tasks))
+        owners: tuple[Agent | Task, ...] = (*self._agents, *self._tasks)
+        self._skills = tuple(sorted(frozenset().union(*(owner.skills for owner in owners))))
+        if not self._agents:
+            raise InputError("agents: a game needs at least one agent")
+        sized = {"agents": self._agents, "tasks": self._tasks, "skills": self._skills}
+        for field, items in sized.items():
+            if len(items) > LIMITS[field]:
+                raise InputError(f"{field}: {len(items):,} is past the limit of {LIMITS[field]:,}")
+        with located("coalitions"):
+            labels = len(self._agents) if coalitions is None else coalitions
+            self._coalitions = to_whole(labels, 1, LIMITS["coalitions"])
+        bit = {skill: 1 << index for index, skill in enumerate(self._skills)}
+        masks = tuple(sum(bit[skill] for skill in owner.skills) for owner in owners)
+        self.structure = Structure(masks[: len(self._agents)], masks[len(self._agents) :])
+
+    @property
+    def agents(self) -> tuple[Agent, ...]:
+        return self._agents
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return self._tasks
+
+    @property
+    def skills(self) -> tuple[str, ...]:
+        return self._skills
+
+    @property
+    def coalitions(self) -> int:
+        return self._coalitions
+
+    @cached_property
+    def whole_values(self) -> tuple[list[int], int]:
+        """The task values as integers, and the denominator they share."""
+        return over_common_denominator(task.value for task in self.tasks)
+
+    def profile(self, labels: Iterable[object]) -> Profile:
+        """`labels` as a profile of this game, or an error that names the agent at fault."""
+        profile: tuple[Any, ...] = tuple(labels)
+        self.require_one_per_agent(profile)
+        if all(type(label) is int and 0 <= label < self.coalitions for label in profile):
+            return profile
+        return tuple(self.label(agent, label) for agent, label in enumerate(profile))
+
+    def label(self, agent: int, label: object) -> int:
+        with located(f"label of agent {self.agents[agent].name}"):
+            return to_whole(label, 0, self.coalitions - 1)
+
+    def require_one_per_agent(self, entries: Sequence[object]) -> None:
+        if len(entries) != len(self.agents):
+            raise InputError(
+                f"a profile needs one entry per agent: {len(self.agents)}, not {len(entries)}"
+            )
+
+    def profiles(self) -> Iterator[Profile]:
+        """All q^n pure profiles."""
+        return product(range(self.coalitions), repeat=len(self.agents))
+
+    def partitions(self) -> Iterator[Profile]:
+        """One profile per partition. Labels are interchangeable, so these stand for all."""
+        return partitions(len(self.agents), self.coalitions)
+
+    def moves(self, profile: Iterable[int]) -> list[Move]:
+        """Every change of label by one agent."""
+        before = self.profile(profile)
+        return [
+            Move(before, agent, label)
+            for agent, current in enumerate(before)
+            for label in range(self.coalitions)
+            if label != current
+        ]
+
+    def utility(self, profile: Iterable[int], agent: int) -> Fraction:
+        """u_i(x), where `agent` is a position in `agents`."""
+        labels = self.profile(profile)
+        return self.share(members_of(labels, labels[agent]), agent)
+
+    def utilities(self, profile: Iterable[int]) -> tuple[Fraction, ...]:
+        labels = self.profile(profile)
+        return tuple(self.utility(labels, agent) for agent in range(len(labels)))
+
+    def welfare(self, profile: Iterable[int]) -> Fraction:
+        """SW(x), the sum of the utilities."""
+        first, *others = self.utilities(profile)
+        return sum(others, first)
+
+    def gain(self, move: Move) -> Fraction:
+        """What the moving agent gains."""
+        return self.utility(move.after, move.agent) - self.utility(move.before, move.agent)
+
+    def coalition_value(self, members: Iterable[int]) -> Fraction:
+        """The value of the tasks that these agents can perform together."""
+        return self._worth(self.structure.performed(sum({1 << agent for agent in members})), 1)
+
+    def share(self, members: int, agent: int) -> Fraction:
+        """The agent's utility in the coalition with the bit mask `members`."""
+        return self._worth(self.structure.portions(members, agent), self.structure.denominator)
+
+    def _worth(self, portions: Sequence[int], denominator: int) -> Fraction:
+        values, scale = self.whole_values
+        return Fraction(sum(map(mul, portions, values)), denominator * scale)
+
+    @cached_property
+    def max_utility(self) -> Fraction:
+        """The least valid u_max: the most that any agent gets in any profile."""
+        from hsgcheck.games.ceiling import highest_utility
+
+        return highest_utility(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.agents, self.tasks, self.coalitions
+
+    def __repr__(self) -> str:
+        agents = [sorted(agent.skills) for agent in self._agents]
+        tasks = [(sorted(task.skills), str(task.value)) for task in self._tasks]
+        return f"Game({agents}, {tasks}, coalitions={self.coalitions})"
+
+
+def _agent(index: int, given: Agent | Iterable[str]) -> Agent:
+    skills, name = (given.skills, given.name) if isinstance(given, Agent) else (given, "")
+    return Agent(_skills(skills, f"agents[{index}]"), name or str(index + 1))
+
+
+def _task(index: int, given: Task | tuple[Iterable[str], Any]) -> Task:
+    skills, number, name = (
+        (given.skills, given.value, given.name) if isinstance(given, Task) else (*given, "")
+    )
+    with located(f"tasks[{index}].value"):
+        value = to_fraction(number)
+        if value < 0:
+            raise InputError(f"a value cannot be negative, and this is {number}")
+    return Task(_skills(skills, f"tasks[{index}]"), value, name or str(index + 1))
+
+
+def _skills(given: Iterable[str], owner: str) -> frozenset[str]:
+    if isinstance(given, str):
+        raise InputError(f"{owner}.skills: expected a list of skills, such as [{given!r}]")
+    skills = frozenset(map(str, given))
+    if not skills:
+        raise InputError(f"{owner}.skills: at least one skill is needed")
+    return skills

@@ -1,0 +1,58 @@
+"""Pure strategy profiles, and the partitions they induce."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+Profile = tuple[int, ...]
+
+
+class Move(NamedTuple):
+    """One agent leaves its coalition in `before` for `label`."""
+
+    before: Profile
+    agent: int
+    label: int
+
+    @property
+    def after(self) -> Profile:
+        return (*self.before[: self.agent], self.label, *self.before[self.agent + 1 :])
+
+
+def members_of(profile: Profile, label: int) -> int:
+    """The coalition with this label, as a bit mask over agents."""
+    return sum(1 << agent for agent, chosen in enumerate(profile) if chosen == label)
+
+
+def canonical(profile: Iterable[int]) -> Profile:
+    """The same partition, with labels numbered in order of first use."""
+    labels: dict[int, int] = {}
+    return tuple(labels.setdefault(label, len(labels)) for label in profile)
+
+
+def from_blocks(blocks: Iterable[Iterable[int]], agents: int) -> Profile:
+    """The canonical profile with these coalitions. Agents left out join the first."""
+    profile = [0] * agents
+    for label, block in enumerate(blocks):
+        for agent in block:
+            profile[agent] = label
+    return canonical(profile)
+
+
+def to_blocks(profile: Profile) -> list[list[int]]:
+    """The non-empty coalitions, in order of their first member."""
+    blocks: dict[int, list[int]] = {}
+    for agent, label in enumerate(profile):
+        blocks.setdefault(label, []).append(agent)
+    return list(blocks.values())
+
+
+def partitions(agents: int, coalitions: int) -> Iterator[Profile]:
+    """The canonical profile of each partition into at most `coalitions` parts."""
+    pending: list[Profile] = [(0,)]
+    while pending:
+        start = pending.pop()
+        if len(start) == agents:
+            yield start
+        else:
+            labels = range(min(max(start) + 2, coalitions))
+            pending.extend((*start, label) for label in reversed(labels))

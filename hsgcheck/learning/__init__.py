@@ -1,0 +1,1 @@
+"""The repeated game with bandit feedback, and learners that play it."""

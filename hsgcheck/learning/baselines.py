@@ -1,0 +1,120 @@
+"""The paper's two baselines, and uniform play."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from hsgcheck.learning.compiled import OWN, STRATEGY, CompiledLearner
+from hsgcheck.learning.options import real
+from hsgcheck.learning.protocol import Setting
+
+PLAYS, TOTAL, SCORE, RATE = range(OWN, OWN + 4)
+
+
+@njit(cache=True, inline="always")
+def _favour_best(state: np.ndarray, agent: int, exploration: float) -> None:
+    """Spread `exploration` over all labels, and the rest over those of the highest SCORE."""
+    labels = state.shape[2]
+    top, tied = -np.inf, 0
+    for label in range(labels):
+        top = max(top, state[agent, SCORE, label])
+    for label in range(labels):
+        tied += state[agent, SCORE, label] == top
+    for label in range(labels):
+        best = state[agent, SCORE, label] == top
+        state[agent, STRATEGY, label] = exploration / labels + best * (1 - exploration) / tied
+
+
+@njit(cache=True, error_model="numpy")
+def _epsilon_greedy(
+    state: np.ndarray,
+    parameters: np.ndarray,
+    labels: np.ndarray,
+    rewards: np.ndarray,
+    draws: np.ndarray,
+) -> None:
+    decay, floor = parameters[0], parameters[1]
+    for agent in range(len(state)):
+        label = labels[agent]
+        state[agent, PLAYS, label] += 1
+        state[agent, TOTAL, label] += rewards[agent]
+        state[agent, SCORE, label] = state[agent, TOTAL, label] / state[agent, PLAYS, label]
+        state[agent, RATE, 0] = max(floor, state[agent, RATE, 0] * decay)
+        _favour_best(state, agent, state[agent, RATE, 0])
+
+
+class EpsilonGreedy(CompiledLearner):
+    """Explores at a rate that starts at `explore` and shrinks by `decay` a round, to `floor`.
+
+    An unplayed label has mean 0, as in Eq 3, and tied labels are equally likely.
+    """
+
+    learn = _epsilon_greedy
+    own_rows = 4
+
+    def __init__(
+        self,
+        setting: Setting,
+        rng: np.random.Generator,
+        *,
+        explore: float = 0.4,
+        decay: float = 0.9,
+        floor: float = 0.01,
+    ) -> None:
+        super().__init__(setting, rng, real("decay", decay, 1), real("floor", floor, 1))
+        self.state[0, RATE] = real("explore", explore, 1)
+
+
+@njit(cache=True, error_model="numpy")
+def _thompson(
+    state: np.ndarray,
+    parameters: np.ndarray,
+    labels: np.ndarray,
+    rewards: np.ndarray,
+    draws: np.ndarray,
+) -> None:
+    for agent in range(len(state)):
+        state[agent, PLAYS, labels[agent]] += 1
+        state[agent, TOTAL, labels[agent]] += rewards[agent]
+        for label in range(state.shape[2]):
+            weight = state[agent, PLAYS, label] + 1
+            spread = parameters[0] * math.sqrt(weight) * draws[agent, label]
+            state[agent, SCORE, label] = (state[agent, TOTAL, label] + spread) / weight
+        _favour_best(state, agent, 0.0)
+
+
+class Thompson(CompiledLearner):
+    """Gaussian Thompson sampling from the prior N(0, prior_scale^2); by default u_max.
+
+    Its strategy is the pure one that its posterior sample picks.
+    """
+
+    learn = _thompson
+    own_rows = 3
+
+    def __init__(
+        self, setting: Setting, rng: np.random.Generator, *, prior_scale: float | None = None
+    ) -> None:
+        scale = setting.max_utility if prior_scale is None else real("prior_scale", prior_scale)
+        super().__init__(setting, rng, scale, draws=setting.coalitions)
+
+
+@njit(cache=True)
+def _ignore(
+    state: np.ndarray,
+    parameters: np.ndarray,
+    labels: np.ndarray,
+    rewards: np.ndarray,
+    draws: np.ndarray,
+) -> None:
+    """Uniform play keeps the strategy that every learner starts with."""
+
+
+class Uniform(CompiledLearner):
+    """Ignores all feedback, and yet has zero Nash regret in every game."""
+
+    learn = _ignore
+
+    def __init__(self, setting: Setting, rng: np.random.Generator) -> None:
+        super().__init__(setting, rng)

@@ -1,0 +1,43 @@
+"""Built-in learners: one compiled function over a state array, and a thin class around it.
+
+The function takes one round's outcome for any number of agents. The simulator gives it all of
+them, and the class gives it one.
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hsgcheck.learning.protocol import Setting
+
+# Rows of state[agent, row, label] that the simulator reads. A learner's own rows follow.
+STRATEGY, LOW, HIGH, OWN = range(4)
+
+
+class CompiledLearner:
+    """`learn(state, parameters, labels, rewards, draws)` must set the next STRATEGY rows."""
+
+    learn: ClassVar[Any]
+    own_rows: ClassVar[int] = 0
+
+    def __init__(
+        self, setting: Setting, rng: np.random.Generator, *parameters: float, draws: int = 0
+    ) -> None:
+        """`draws` is how many standard normal numbers an agent needs each round."""
+        self.rng = rng
+        self.draws = draws
+        self.parameters = np.array(parameters, float)
+        self.state = np.zeros((1, OWN + self.own_rows, setting.coalitions))
+        self.state[0, :OWN] = [[1 / setting.coalitions], [-np.inf], [np.inf]]
+
+    def strategy(self) -> Sequence[float]:
+        return self.state[0, STRATEGY].tolist()
+
+    def update(self, label: int, reward: float) -> None:
+        if not 0 <= label < self.state.shape[2]:
+            raise IndexError(f"there is no label {label}")
+        draws = self.rng.standard_normal((1, self.draws))
+        type(self).learn(
+            self.state, self.parameters, np.array([label]), np.array([reward], float), draws
+        )

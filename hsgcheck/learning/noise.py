@@ -1,0 +1,41 @@
+"""Noise models: a reward from its mean, a standard normal draw, the deviation and u_max."""
+
+import math
+from collections.abc import Callable
+
+from numba import njit
+
+NoiseModel = Callable[[float, float, float, float], float]
+
+
+@njit(cache=True)
+def gaussian(mean: float, draw: float, deviation: float, max_utility: float) -> float:
+    """Keeps the mean, and may leave [0, u_max]."""
+    return mean + deviation * draw
+
+
+@njit(cache=True)
+def clipped(mean: float, draw: float, deviation: float, max_utility: float) -> float:
+    """Stays in [0, u_max], which shifts a mean that is near either end."""
+    return min(max(mean + deviation * draw, 0.0), max_utility)
+
+
+@njit(cache=True)
+def bounded(mean: float, draw: float, deviation: float, max_utility: float) -> float:
+    """Clipped equally on both sides, so it keeps the mean and stays in [0, u_max]."""
+    room = max(min(mean, max_utility - mean), 0.0)
+    return mean + min(max(deviation * draw, -room), room)
+
+
+@njit(cache=True)
+def bernoulli(mean: float, draw: float, deviation: float, max_utility: float) -> float:
+    """Either 0 or u_max: the widest noise that keeps the mean. It ignores the deviation."""
+    return max_utility if math.erfc(draw / math.sqrt(2)) / 2 * max_utility < mean else 0.0
+
+
+NOISE_MODELS: dict[str, NoiseModel] = {
+    "gaussian": gaussian,
+    "clipped": clipped,
+    "bounded": bounded,
+    "bernoulli": bernoulli,
+}

@@ -1,0 +1,26 @@
+"""Checks on the numbers and names that configure a simulation."""
+
+import math
+from collections.abc import Collection
+
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import to_fraction
+
+LARGEST = 1e150  # sums over rounds, and their squares, stay finite
+
+
+def real(name: str, given: object, most: float = LARGEST, *, positive: bool = False) -> float:
+    """A number in [0, most], or in (0, most] if `positive`."""
+    with located(name):
+        exact = to_fraction(given)
+        value = float(exact) if 0 <= exact <= most else math.nan
+        if not (value > 0 if positive else value >= 0):
+            raise InputError(f"expected a number in {'(' if positive else '['}0, {most:g}]")
+    return value
+
+
+def choice(name: str, given: str, choices: Collection[str]) -> str:
+    chosen = str(given).strip().lower()
+    if chosen not in choices:
+        raise unknown(name, str(given), choices)
+    return chosen

@@ -1,0 +1,33 @@
+"""What a learner is told, and what it must do."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that the paper lets an agent know before the first round."""
+
+    agent: int
+    agents: int
+    coalitions: int
+    rounds: int
+    max_utility: float
+    delta: float
+    epsilon: float
+
+
+class Learner(Protocol):
+    """One agent. It may also offer `intervals()`, a (low, high) pair per label."""
+
+    def strategy(self) -> Sequence[float]:
+        """The probability of each label in this round."""
+
+    def update(self, label: int, reward: float) -> None:
+        """Take in the label that was drawn and the reward it brought."""
+
+
+LearnerFactory = Callable[[Setting, np.random.Generator], Learner]

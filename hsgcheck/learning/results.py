@@ -1,0 +1,63 @@
+"""What a simulation records."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Every round of every run: arrays [run, round], the last three also by agent."""
+
+    gap: np.ndarray
+    realised_gap: np.ndarray
+    welfare: np.ndarray
+    labels: np.ndarray
+    rewards: np.ndarray
+    utilities: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class PerRun:
+    """One entry per run. `regret_curve[run, c]` is the average regret up to `checkpoints[c]`."""
+
+    average_regret: np.ndarray
+    definition_2_regret: np.ndarray
+    realised_regret: np.ndarray
+    average_welfare: np.ndarray
+    equilibrium_round: np.ndarray  # inf if none was reached
+    covered: np.ndarray
+    final_gap: np.ndarray
+    frequency_gap: np.ndarray
+    regret_curve: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """Means over runs. Regret and welfare are per round, and come from the true utilities.
+
+    `average_regret` is (1/T) sum_t max_i gain_i, which the proof of Theorem 2 bounds.
+    `definition_2_regret` takes the maximum outside the sum. `realised_regret` is the first, for
+    the profiles that were drawn. `reached_equilibrium` is the share of runs that drew a pure
+    epsilon-equilibrium, and `time_to_equilibrium` the mean first such round among them.
+    `coverage` is the share in which the learner's intervals always held. `final_gap` is the gap
+    of the strategies after the last round, `frequency_gap` that of the labels' frequencies.
+    """
+
+    rounds: int
+    runs: int
+    max_utility: float
+    delta: float
+    epsilon: float
+    average_regret: float
+    definition_2_regret: float
+    realised_regret: float
+    average_welfare: float
+    reached_equilibrium: float
+    time_to_equilibrium: float | None
+    coverage: float | None
+    final_gap: float
+    frequency_gap: float
+    checkpoints: np.ndarray = field(repr=False)
+    per_run: PerRun = field(repr=False)
+    trace: Trace | None = field(repr=False)

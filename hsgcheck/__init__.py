@@ -19,6 +19,16 @@ _HOMES = {
     "learning.simulate": "simulate",
     "learning.ucb_ne": "UcbNe",
     "learning.baselines": "EpsilonGreedy Thompson Uniform",
+    "checking.claim": "claim Claim Paper Proof",
+    "checking.conditions": "all_of any_of assume at_most exists forall implies",
+    "checking.quantities": "exp largest log smallest sqrt",
+    "checking.effort": "by_effort",
+    "checking.domains": "Instances Numbers",
+    "checking.game_domain": "Games",
+    "checking.run_domain": "Runs",
+    "checking.evidence": "Constant Plot Series Table",
+    "checking.engines.symbolic": "identity inequality lemma",
+    "verification": "verify",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)

@@ -34,7 +34,7 @@ def _largest(gains: Gains) -> list[Profile]:
 def _all_at_once(gains: Gains) -> list[Profile]:
     moves = list(_best_of_each(gains))
     labels = {move.agent: move.label for move in reversed(moves)}
-    return [tuple(labels.get(agent, label) for agent, label in enumerate(moves[0].before))]
+    return [tuple(labels.get(agent, label) for agent, label in enumerate(moves[0].profile))]
 
 
 # Each rule turns the moves that gain more than epsilon into the profiles that may come next.

@@ -81,6 +81,16 @@ class Game:
         """The task values as integers, and the denominator they share."""
         return over_common_denominator(task.value for task in self.tasks)
 
+    def with_values(self, values: Iterable[Fraction]) -> "Game":
+        """The same game with other task values. It shares what was worked out from the skills."""
+        game = object.__new__(Game)
+        game._agents, game._skills, game._coalitions = self._agents, self._skills, self._coalitions
+        game.structure = self.structure
+        game._tasks = tuple(
+            Task(task.skills, value, task.name) for task, value in zip(self._tasks, values, strict=True)
+        )
+        return game
+
     def profile(self, labels: Iterable[object]) -> Profile:
         """`labels` as a profile of this game, or an error that names the agent at fault."""
         profile: tuple[Any, ...] = tuple(labels)
@@ -133,7 +143,7 @@ class Game:
 
     def gain(self, move: Move) -> Fraction:
         """What the moving agent gains."""
-        return self.utility(move.after, move.agent) - self.utility(move.before, move.agent)
+        return self.utility(move.after, move.agent) - self.utility(move.profile, move.agent)
 
     def coalition_value(self, members: Iterable[int]) -> Fraction:
         """The value of the tasks that these agents can perform together."""

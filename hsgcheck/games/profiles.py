@@ -7,15 +7,15 @@ Profile = tuple[int, ...]
 
 
 class Move(NamedTuple):
-    """One agent leaves its coalition in `before` for `label`."""
+    """One agent leaves its coalition in `profile` for `label`."""
 
-    before: Profile
+    profile: Profile
     agent: int
     label: int
 
     @property
     def after(self) -> Profile:
-        return (*self.before[: self.agent], self.label, *self.before[self.agent + 1 :])
+        return (*self.profile[: self.agent], self.label, *self.profile[self.agent + 1 :])
 
 
 def members_of(profile: Profile, label: int) -> int:

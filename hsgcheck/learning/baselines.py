@@ -5,28 +5,14 @@ import math
 import numpy as np
 from numba import njit
 
-from hsgcheck.learning.compiled import OWN, STRATEGY, CompiledLearner
+from hsgcheck.learning.compiled import OWN, PER_ROUND, STRATEGY, CompiledLearner
 from hsgcheck.learning.options import real
 from hsgcheck.learning.protocol import Setting
 
-PLAYS, TOTAL, SCORE, RATE = range(OWN, OWN + 4)
+PLAYS, TOTAL, MEAN, RATE = range(OWN, OWN + 4)
 
 
-@njit(cache=True, inline="always")
-def _favour_best(state: np.ndarray, agent: int, exploration: float) -> None:
-    """Spread `exploration` over all labels, and the rest over those of the highest SCORE."""
-    labels = state.shape[2]
-    top, tied = -np.inf, 0
-    for label in range(labels):
-        top = max(top, state[agent, SCORE, label])
-    for label in range(labels):
-        tied += state[agent, SCORE, label] == top
-    for label in range(labels):
-        best = state[agent, SCORE, label] == top
-        state[agent, STRATEGY, label] = exploration / labels + best * (1 - exploration) / tied
-
-
-@njit(cache=True, error_model="numpy")
+@njit(**PER_ROUND)
 def _epsilon_greedy(
     state: np.ndarray,
     parameters: np.ndarray,
@@ -34,14 +20,21 @@ def _epsilon_greedy(
     rewards: np.ndarray,
     draws: np.ndarray,
 ) -> None:
-    decay, floor = parameters[0], parameters[1]
+    decay, floor, coalitions = parameters[0], parameters[1], state.shape[2]
     for agent in range(len(state)):
         label = labels[agent]
         state[agent, PLAYS, label] += 1
         state[agent, TOTAL, label] += rewards[agent]
-        state[agent, SCORE, label] = state[agent, TOTAL, label] / state[agent, PLAYS, label]
-        state[agent, RATE, 0] = max(floor, state[agent, RATE, 0] * decay)
-        _favour_best(state, agent, state[agent, RATE, 0])
+        state[agent, MEAN, label] = state[agent, TOTAL, label] / state[agent, PLAYS, label]
+        state[agent, RATE, 0] = rate = max(floor, state[agent, RATE, 0] * decay)
+        top, tied = -np.inf, 0
+        for other in range(coalitions):
+            top = max(top, state[agent, MEAN, other])
+        for other in range(coalitions):
+            tied += state[agent, MEAN, other] == top
+        exploring, greedy = rate / coalitions, (1 - rate) / tied
+        for other in range(coalitions):
+            state[agent, STRATEGY, other] = exploring + greedy * (state[agent, MEAN, other] == top)
 
 
 class EpsilonGreedy(CompiledLearner):
@@ -66,7 +59,7 @@ class EpsilonGreedy(CompiledLearner):
         self.state[0, RATE] = real("explore", explore, 1)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(**PER_ROUND)
 def _thompson(
     state: np.ndarray,
     parameters: np.ndarray,
@@ -77,11 +70,14 @@ def _thompson(
     for agent in range(len(state)):
         state[agent, PLAYS, labels[agent]] += 1
         state[agent, TOTAL, labels[agent]] += rewards[agent]
+        choice, top = 0, -np.inf
         for label in range(state.shape[2]):
             weight = state[agent, PLAYS, label] + 1
             spread = parameters[0] * math.sqrt(weight) * draws[agent, label]
-            state[agent, SCORE, label] = (state[agent, TOTAL, label] + spread) / weight
-        _favour_best(state, agent, 0.0)
+            sample = (state[agent, TOTAL, label] + spread) / weight
+            choice = label if sample > top else choice
+            top = max(top, sample)
+        labels[agent] = choice
 
 
 class Thompson(CompiledLearner):
@@ -91,7 +87,8 @@ class Thompson(CompiledLearner):
     """
 
     learn = _thompson
-    own_rows = 3
+    mixes = False
+    own_rows = 2
 
     def __init__(
         self, setting: Setting, rng: np.random.Generator, *, prior_scale: float | None = None
@@ -100,7 +97,7 @@ class Thompson(CompiledLearner):
         super().__init__(setting, rng, scale, draws=setting.coalitions)
 
 
-@njit(cache=True)
+@njit(**PER_ROUND)
 def _ignore(
     state: np.ndarray,
     parameters: np.ndarray,

@@ -14,11 +14,19 @@ from hsgcheck.learning.protocol import Setting
 # Rows of state[agent, row, label] that the simulator reads. A learner's own rows follow.
 STRATEGY, LOW, HIGH, OWN = range(4)
 
+# Kernels that run every round allocate nothing, so they can skip reference counting.
+PER_ROUND: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+
 
 class CompiledLearner:
-    """`learn(state, parameters, labels, rewards, draws)` must set the next STRATEGY rows."""
+    """`learn(state, parameters, labels, rewards, draws)` decides the next round's play.
+
+    A learner that `mixes` sets the STRATEGY rows. Any other overwrites `labels` with its choice.
+    Only the interval of the label just played may change.
+    """
 
     learn: ClassVar[Any]
+    mixes: ClassVar[bool] = True
     own_rows: ClassVar[int] = 0
 
     def __init__(
@@ -37,7 +45,8 @@ class CompiledLearner:
     def update(self, label: int, reward: float) -> None:
         if not 0 <= label < self.state.shape[2]:
             raise IndexError(f"there is no label {label}")
-        draws = self.rng.standard_normal((1, self.draws))
-        type(self).learn(
-            self.state, self.parameters, np.array([label]), np.array([reward], float), draws
-        )
+        labels, draws = np.array([label], np.uint64), self.rng.standard_normal((1, self.draws))
+        type(self).learn(self.state, self.parameters, labels, np.array([reward], float), draws)
+        if not self.mixes:
+            self.state[0, STRATEGY] = 0
+            self.state[0, STRATEGY, labels[0]] = 1

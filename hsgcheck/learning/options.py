@@ -3,8 +3,10 @@
 import math
 from collections.abc import Collection
 
+import numpy as np
+
 from hsgcheck.errors import InputError, located, unknown
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import to_fraction, to_whole
 
 LARGEST = 1e150  # sums over rounds, and their squares, stay finite
 
@@ -24,3 +26,10 @@ def choice(name: str, given: str, choices: Collection[str]) -> str:
     if chosen not in choices:
         raise unknown(name, str(given), choices)
     return chosen
+
+
+def generator(seed: int | np.random.Generator) -> np.random.Generator:
+    if isinstance(seed, np.random.Generator):
+        return seed
+    with located("seed"):
+        return np.random.Generator(np.random.SFC64(to_whole(seed, 0, 2**128)))

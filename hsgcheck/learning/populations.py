@@ -31,7 +31,7 @@ class CompiledPopulation:
     compiled = True
 
     def __init__(self, learners: list[CompiledLearner]) -> None:
-        self.learn = type(learners[0]).learn
+        self.learn, self.mixes = type(learners[0]).learn, learners[0].mixes
         self.parameters, self.draws = learners[0].parameters, learners[0].draws
         self.has_intervals = hasattr(learners[0], "intervals")
         self.state = np.concatenate([learner.state for learner in learners])
@@ -44,6 +44,7 @@ class ProtocolPopulation:
     """Agents that are Python objects, made anew for each run, each with its own generator."""
 
     compiled = False
+    mixes = True
     parameters = np.empty(0)
     draws = 0
 

@@ -10,22 +10,24 @@ from numba import njit
 
 from hsgcheck.errors import located
 from hsgcheck.exact import to_fraction, to_whole
-from hsgcheck.learning.compiled import HIGH, LOW, OWN, STRATEGY, CompiledLearner
+from hsgcheck.learning.compiled import HIGH, LOW, OWN, PER_ROUND, STRATEGY, CompiledLearner
 from hsgcheck.learning.options import choice
 from hsgcheck.learning.protocol import Setting
 
 # HIGH holds the UCB estimates. The rows from FIRST on hold one number each, in column 0.
-PLAYS, TOTAL, FIRST, CHOSEN, TARGET, GAIN = range(OWN, OWN + 6)
+PLAYS, TOTAL, FIRST, TARGET, GAIN = range(OWN, OWN + 5)
 
 
-@njit(cache=True, inline="always")
-def best_response_loop(state: np.ndarray, epsilon: Any, last: int, tie_draws: np.ndarray) -> int:
-    """Algorithm 2 from the profile in CHOSEN: the iteration at which it returns, or -1.
+@njit(**PER_ROUND, inline="always")
+def best_response_loop(
+    state: np.ndarray, profile: np.ndarray, epsilon: Any, last: int, tie_draws: np.ndarray
+) -> bool:
+    """Algorithm 2, which changes `profile` in place. Does it return by iteration `last`?
 
-    An estimate depends on the agent's own label alone, so lines 3 to 6 give the same gain and
-    target in every iteration until that agent moves.
+    An estimate depends on the agent's own label alone. So an agent's gain stays as it is until
+    it moves and is 0 afterwards, and the order of the moves matters only if they do not all fit.
     """
-    agents = len(state)
+    agents, movers = len(state), 0
     for agent in range(agents):
         target, top = 0, state[agent, HIGH, 0]
         for label in range(1, state.shape[2]):
@@ -33,22 +35,25 @@ def best_response_loop(state: np.ndarray, epsilon: Any, last: int, tie_draws: np
             target = label if estimate > top else target
             top = max(top, estimate)
         for label in range(tie_draws.shape[1]):
-            if state[agent, HIGH, label] == top and tie_draws[agent, label] > tie_draws[agent, target]:
+            tied = state[agent, HIGH, label] == top
+            if tied and tie_draws[agent, label] > tie_draws[agent, target]:
                 target = label
-        state[agent, TARGET, 0] = target
-        state[agent, GAIN, 0] = top - state[agent, HIGH, int(state[agent, CHOSEN, 0])]
-    for iteration in range(last + 1):
-        mover, largest = 0, state[0, GAIN, 0]
-        for agent in range(1, agents):
-            mover = agent if state[agent, GAIN, 0] > largest else mover
-            largest = max(largest, state[agent, GAIN, 0])
-        if largest <= epsilon:
-            return iteration
-        state[mover, CHOSEN, 0], state[mover, GAIN, 0] = state[mover, TARGET, 0], 0
-    return -1
+        gain = top - state[agent, HIGH, profile[agent]]
+        movers += gain > epsilon
+        if last >= agents:
+            profile[agent] = np.uint64(target) if gain > epsilon else profile[agent]
+        else:
+            state[agent, TARGET, 0], state[agent, GAIN, 0] = target, gain
+    if last < agents:
+        for _ in range(min(movers, last + 1)):
+            mover = 0
+            for agent in range(1, agents):
+                mover = agent if state[agent, GAIN, 0] > state[mover, GAIN, 0] else mover
+            profile[mover], state[mover, GAIN, 0] = state[mover, TARGET, 0], 0
+    return movers <= last
 
 
-@njit(cache=True, error_model="numpy")
+@njit(**PER_ROUND)
 def _learn(
     state: np.ndarray,
     parameters: np.ndarray,
@@ -59,19 +64,16 @@ def _learn(
     first_bonus, epsilon, last, restart = parameters[0], parameters[1], parameters[2], parameters[3]
     for agent in range(len(state)):
         label = labels[agent]
-        state[agent, PLAYS, label] += 1
-        state[agent, TOTAL, label] += rewards[agent]
-        mean = state[agent, TOTAL, label] / state[agent, PLAYS, label]
-        bonus = first_bonus / math.sqrt(state[agent, PLAYS, label])
+        plays, total = state[agent, PLAYS, label] + 1, state[agent, TOTAL, label] + rewards[agent]
+        state[agent, PLAYS, label], state[agent, TOTAL, label] = plays, total
+        mean, bonus = total / plays, first_bonus / math.sqrt(plays)
         state[agent, LOW, label], state[agent, HIGH, label] = mean - bonus, mean + bonus
-        if state[agent, FIRST, 0] < 0:
-            state[agent, FIRST, 0] = label
-        state[agent, CHOSEN, 0] = state[agent, FIRST, 0] if restart else label
+        if restart:
+            if state[agent, FIRST, 0] < 0:
+                state[agent, FIRST, 0] = label
+            labels[agent] = state[agent, FIRST, 0]
     # Where the printed loop ends with no return, its last iterate is played.
-    best_response_loop(state, epsilon, int(last), draws)
-    for agent in range(len(state)):
-        for label in range(state.shape[2]):
-            state[agent, STRATEGY, label] = label == state[agent, CHOSEN, 0]
+    best_response_loop(state, labels, epsilon, int(last), draws)
 
 
 class UcbNe(CompiledLearner):
@@ -83,7 +85,8 @@ class UcbNe(CompiledLearner):
     """
 
     learn = _learn
-    own_rows = 6
+    mixes = False
+    own_rows = 5
 
     def __init__(
         self,
@@ -120,9 +123,9 @@ class UcbNe(CompiledLearner):
 
 def algorithm_2(
     estimates: Sequence[Sequence[Fraction]], start: Sequence[int], epsilon: Fraction, last: int
-) -> tuple[int, ...] | None:
-    """What the simulator's own Algorithm 2 returns on exact estimates, or None if nothing."""
+) -> tuple[list[int], bool]:
+    """The simulator's Algorithm 2 on exact estimates: its last profile, and whether it returned."""
     state = np.zeros((len(start), GAIN + 1, len(estimates[0])), object)
-    state[:, HIGH], state[:, CHOSEN, 0] = estimates, start
-    returned = best_response_loop.py_func(state, epsilon, last, np.empty((len(start), 0))) >= 0
-    return tuple(state[:, CHOSEN, 0]) if returned else None
+    state[:, HIGH], profile = estimates, np.array(start, np.uint64)
+    returned = best_response_loop.py_func(state, profile, epsilon, last, np.empty((len(start), 0)))
+    return profile.tolist(), bool(returned)

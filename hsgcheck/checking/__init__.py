@@ -1,0 +1,1 @@
+"""Claims, their domains, and the engines that decide them. Nothing here knows a paper."""

@@ -1,0 +1,108 @@
+"""Writing a certificate: the comparisons that a statement made on its witness."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from hsgcheck.checking.claim import Claim
+from hsgcheck.checking.conditions import Fact
+from hsgcheck.checking.domains import Numbers
+from hsgcheck.checking.effort import EFFORTS
+from hsgcheck.checking.evaluation import Evaluation, StatementError, evaluate
+from hsgcheck.checking.probe import Undecided
+from hsgcheck.checking.quantities import Quantity, shown
+from hsgcheck.checking.terms import Unwritable, term_text
+from hsgcheck.formats.games import written
+from hsgcheck.formats.instances import instance_document, read_instance
+from hsgcheck.learning.options import choice
+from hsgcheck.recheck.certificate import FORMAT, MAX_FACTS
+
+# Of a statement that branched a great deal, only the last comparisons are worth a reader's time.
+MAX_BRANCHES = 12
+
+
+def certify(claim: Claim, witness: Any, evaluation: Evaluation, effort: str) -> dict[str, Any]:
+    instance, numbers = claim.domain.witness(witness)
+    branches, condition = evaluation.probe.branches, evaluation.condition
+    reasons = [*branches[-MAX_BRANCHES:], condition]
+    opaque = len(branches) > MAX_BRANCHES or any(reason.opaque for reason in reasons)
+    facts: list[dict[str, Any]] = []
+    for fact in (fact for reason in reasons for fact in reason.facts):
+        try:
+            if len(facts) == MAX_FACTS:
+                raise Unwritable
+            if (document := _fact_document(fact)) not in facts:
+                facts.append(document)
+        except Unwritable:
+            opaque = True
+    return {
+        "kind": "certificate",
+        "format": FORMAT,
+        "claim": claim.id,
+        "changed": dict(claim.changed),
+        "search": {"effort": effort, **claim.given},
+        "instance": None if instance is None else instance_document(instance),
+        "where": plain_names({**claim.constants, **numbers, **condition.where}),
+        "facts": facts,
+        "premises": list(claim.premises),
+        "opaque": opaque or not facts,
+    }
+
+
+def _fact_document(fact: Fact) -> dict[str, Any]:
+    return {
+        "left": term_text(fact.left),
+        "relation": fact.relation,
+        "right": term_text(fact.right),
+        "values": [shown(fact.left), shown(fact.right)],
+    }
+
+
+def plain_names(names: Mapping[str, Any]) -> dict[str, Any]:
+    """Named values as JSON. A named tuple, such as a move, is spread into its fields."""
+    plain: dict[str, Any] = {}
+    for name, value in names.items():
+        spread = value._asdict() if hasattr(value, "_asdict") else {name: value}
+        plain |= {key: _plain(item) for key, item in spread.items()}
+    return plain
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Quantity):
+        with suppress(TypeError):
+            value = value.exact
+    if isinstance(value, bool | str | None):
+        return value
+    if isinstance(value, int | np.integer | Fraction):
+        return written(Fraction(int(value) if isinstance(value, np.integer) else value))
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain, value), key=str)
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    return getattr(value, "name", None) or type(value).__name__
+
+
+def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | None:
+    """Whether the claim's own code fails on the certificate's witness. None for another claim."""
+    if certificate["claim"] not in claims:
+        return None
+    settings = certificate["search"] | certificate["changed"]
+    effort = choice("effort", settings.pop("effort"), EFFORTS)
+    claim = claims[certificate["claim"]].configured(effort, settings)
+    if claim.changed != certificate["changed"] or list(claim.premises) != certificate["premises"]:
+        return False
+    if isinstance(claim.domain, Numbers):
+        wanted = certificate["where"]
+        witness: Any = tuple(
+            next((v for v in values if plain_names({name: v}).items() <= wanted.items()), None)
+            for name, values in claim.domain.grid.items()
+        )
+    else:
+        witness = read_instance(certificate["instance"])
+    try:
+        return claim.domain.contains(witness) and not evaluate(claim, claim.domain, witness).holds
+    except (StatementError, Undecided):
+        return False

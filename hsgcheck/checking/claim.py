@@ -1,0 +1,174 @@
+"""A claim: a domain and a statement, with what a reader needs to know about them."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hsgcheck.checking.conditions import as_condition
+from hsgcheck.checking.domains import Domain
+from hsgcheck.checking.effort import RUNS_OF_STATEMENT, at_effort
+from hsgcheck.checking.evidence import Evidence
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import to_fraction, to_whole
+
+ORIGINS = ("paper", "repair", "extension")
+
+
+class Step(NamedTuple):
+    """A step of a written proof, and the machine check of it."""
+
+    text: str
+    checked_by: str
+    check: Callable[[], bool]
+
+
+class Proof(NamedTuple):
+    """`page` is the name of a file in proofs/, or the Path of any Markdown file."""
+
+    page: str | Path
+    steps: Sequence[Step] = ()
+
+    def read(self) -> str:
+        if isinstance(self.page, Path):
+            return self.page.read_text(encoding="utf-8-sig")
+        package = Path(__file__).parents[1]
+        folder = package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+        return (folder / self.page).read_text(encoding="utf-8")
+
+
+class Paper(NamedTuple):
+    title: str
+    authors: str = ""
+    note: str = ""
+
+
+class Findings(NamedTuple):
+    """What a claim's `measure` function is given. `where` holds the constants as well."""
+
+    witness: Any
+    where: Mapping[str, Any]
+    domain: Any
+    effort: str
+    seed: int
+
+
+@dataclass(frozen=True)
+class Claim:
+    """See `claim`, which makes one from a function."""
+
+    function: Callable[..., Any]
+    domain: Domain
+    id: str
+    title: str
+    statement: str
+    reading: str = ""
+    paper: Paper | None = None
+    source: str = ""
+    origin: str = "extension"
+    kind: str = ""
+    existence: bool = False
+    necessary: bool = False
+    premises: Sequence[str] = ()
+    proof: Proof | None = None
+    measure: Callable[[Findings], Iterable[Evidence]] | None = None
+    repair: str = ""
+    instead: Sequence[str] = ()
+    constants: Mapping[str, Any] = field(default_factory=dict)
+    # Set by `configured`: every setting that was given, and those that alter the statement.
+    given: Mapping[str, str] = field(default_factory=dict)
+    changed: Mapping[str, str] = field(default_factory=dict)
+    budget: int = 0
+
+    def __call__(self, *arguments: Any) -> Any:
+        """What the engines try to make false: for an existence claim, that this is no witness."""
+        result = self.function(*arguments, **self.constants)
+        return ~as_condition(result) if self.existence else result
+
+    def settings(self, effort: str) -> dict[str, Any]:
+        """All that `--set` can change, with the defaults."""
+        constants = {name: at_effort(value, effort) for name, value in self.constants.items()}
+        return {"budget": at_effort(RUNS_OF_STATEMENT, effort)} | self.domain.settings(effort) | constants
+
+    def configured(self, effort: str, wanted: Mapping[str, Any]) -> "Claim":
+        """The claim at this effort, with those of the `wanted` settings that it has."""
+        defaults = self.settings(effort)
+        with located(self.id):
+            given = {}
+            for name in wanted.keys() & defaults.keys():
+                with located(name):
+                    given[name] = _parsed(wanted[name], defaults[name])
+            given = {name: value for name, value in sorted(given.items()) if value != defaults[name]}
+            settings = defaults | given
+            domain = self.domain.configured({n: settings[n] for n in self.domain.settings(effort)})
+            with located("budget"):
+                budget = to_whole(settings["budget"], 0, 10**12)
+        texts = {name: _text(value) for name, value in given.items()}
+        bounds = (self.domain.BOUNDS | {"budget"}) - self.constants.keys()
+        return replace(
+            self,
+            domain=domain,
+            constants={name: settings[name] for name in self.constants},
+            given=texts,
+            changed={name: text for name, text in texts.items() if name not in bounds},
+            budget=budget,
+        )
+
+
+def claim(domain: Domain, *, id: str = "", **details: Any) -> Callable[[Callable[..., Any]], Claim]:
+    """Turn a function into the claim that it is true of every instance in `domain`.
+
+    The docstring gives the title and, after a blank line, the statement, in Markdown with $maths$.
+    Keyword-only parameters are constants that `--set` can change. docs/claims.md lists `details`.
+    """
+    if not isinstance(domain, Domain):
+        raise InputError("a claim needs a domain, as in @claim(Games(agents=4, skills=3))")
+    if details.get("origin", "extension") not in ORIGINS:
+        raise unknown("origin", details["origin"], ORIGINS)
+
+    def make(function: Callable[..., Any]) -> Claim:
+        name = id or function.__name__.strip("_<>").replace("_", "-")
+        # The id names files, and must mean one file on every system.
+        if not re.fullmatch(r"[^\W_][\w.-]{0,99}", name):
+            raise InputError(f"the id {name!r} must be up to 100 letters, digits, dots and hyphens")
+        title, _, statement = (inspect.getdoc(function) or name).partition("\n\n")
+        constants = {
+            key: to_fraction(value) if isinstance(value, float) else value
+            for key, value in (function.__kwdefaults__ or {}).items()
+        }
+        texts = {"title": " ".join(title.split()).rstrip("."), "statement": statement or title}
+        return Claim(function, domain, name, constants=constants, **(texts | details))
+
+    return make
+
+
+def _parsed(given: Any, default: Any) -> Any:
+    """A setting as typed on the command line, in the form of its default."""
+    if isinstance(default, tuple | list):
+        items = given.split(",") if isinstance(given, str) else given
+        listed = items if isinstance(items, tuple | list | range) else [items]
+        return tuple(_parsed(item, default[0] if default else None) for item in listed)
+    if not isinstance(given, str):
+        return to_fraction(given) if isinstance(given, float) else given
+    word = given.strip().lower()
+    if isinstance(default, bool):
+        if word not in ("true", "false", "yes", "no", "1", "0"):
+            raise InputError(f"expected true or false, not {given!r}")
+        return word in ("true", "yes", "1")
+    if isinstance(default, str):
+        return word
+    if word == "none":
+        return None
+    if default is None and "," in word:
+        return _parsed(word, ())
+    number = to_fraction(word)
+    return int(number) if number.denominator == 1 and not isinstance(default, Fraction) else number
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_text, value))
+    return str(value).lower() if isinstance(value, bool | None) else str(value)

@@ -1,0 +1,179 @@
+"""What a claim ranges over."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from fractions import Fraction
+from functools import singledispatch
+from itertools import product
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+from hsgcheck.checking.effort import at_effort
+from hsgcheck.checking.probe import Constraint
+from hsgcheck.checking.quantities import quantity
+from hsgcheck.exact import to_fraction
+
+
+@singledispatch
+def traced(instance: Any) -> Any:
+    """The form in which a statement gets this instance. Each model registers its own."""
+    return instance
+
+
+@traced.register
+def _(instance: int | Fraction) -> Any:
+    return instance if isinstance(instance, bool) else quantity(instance)
+
+
+class Size(NamedTuple):
+    """The instances or families of one size."""
+
+    name: str
+    members: Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Domain:
+    """A finite set of instances, smallest first. Its fields can be changed with `--set`."""
+
+    # Fields that only bound the search, so that changing them leaves the claim as it was.
+    BOUNDS: ClassVar[frozenset[str]] = frozenset()
+    UNIT: ClassVar[str] = "case"
+
+    def settings(self, effort: str) -> dict[str, Any]:
+        values = {f.name: at_effort(getattr(self, f.name), effort) for f in fields(self)}
+        return {name: value for name, value in values.items() if not callable(value)}
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with these settings, or an InputError if they make no sense."""
+        return replace(self, **settings)
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def sizes(self) -> Iterator[Size]:
+        raise NotImplementedError
+
+    def contains(self, instance: Any) -> bool:
+        """Whether the instance is in the domain, if the filter admits it."""
+        return any(instance in size.members for size in self.sizes())
+
+    def arguments(self, instance: Any) -> tuple[Any, ...]:
+        """What the statement is called with."""
+        return (traced(instance),)
+
+    def admits(self, *arguments: Any) -> Any:
+        return True
+
+    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+        """The part that is saved as an instance file, if any, and the named numbers."""
+        return instance, {}
+
+
+class Family(Protocol):
+    """Instances that differ only in some non-negative values, on which they depend linearly."""
+
+    @property
+    def start(self) -> tuple[Fraction, ...]:
+        """Values that satisfy `constraints`, with few ties."""
+
+    @property
+    def constraints(self) -> Sequence[Constraint]: ...
+
+    @property
+    def most_parts(self) -> int | None:
+        """How many values may be positive, if each stands for a part, such as a task."""
+
+    def symbolic(self, values: Sequence[Fraction]) -> Any:
+        """The instance at these values, with the values as variables."""
+
+    def instance(self, values: Sequence[Fraction]) -> Any: ...
+
+
+@dataclass(frozen=True)
+class ValuedDomain(Domain):
+    """Families with infinitely many values each. `sizes` lists them on a grid of values."""
+
+    FAMILY: ClassVar[str]
+    VALUES: ClassVar[str]
+    ORDER: ClassVar[str]
+
+    def families(self) -> Iterator[Size]:
+        raise NotImplementedError
+
+    def on_grid_only(self) -> bool:
+        """Whether the claim is about the values of the grid and no others."""
+        raise NotImplementedError
+
+    def describe_grid(self) -> str:
+        raise NotImplementedError
+
+    def strategy(self) -> Any:
+        """A Hypothesis strategy for instances."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, init=False)
+class Instances(Domain):
+    """Exactly the instances given."""
+
+    UNIT: ClassVar[str] = "instance"
+    members: tuple[Any, ...]
+
+    def __init__(self, *members: Any) -> None:
+        object.__setattr__(self, "members", members)
+
+    def settings(self, effort: str) -> dict[str, Any]:
+        return {}
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        return self
+
+    def describe(self) -> str:
+        return "as listed in the claim"
+
+    def sizes(self) -> Iterator[Size]:
+        yield Size("all", self.members)
+
+
+@dataclass(frozen=True, init=False)
+class Numbers(Domain):
+    """Every combination of the listed values, passed to the statement in the order given."""
+
+    grid: Mapping[str, Any]
+
+    def __init__(self, **grid: Any) -> None:
+        object.__setattr__(self, "grid", grid)
+
+    def settings(self, effort: str) -> dict[str, Any]:
+        return {name: tuple(at_effort(values, effort)) for name, values in self.grid.items()}
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        return type(self)(
+            **{
+                name: tuple(to_fraction(v) if isinstance(v, float) else v for v in values)
+                for name, values in settings.items()
+            }
+        )
+
+    def describe(self) -> str:
+        return ", ".join(f"{name} {_listed(values)}" for name, values in self.grid.items())
+
+    def sizes(self) -> Iterator[Size]:
+        yield Size("all", product(*self.grid.values()))
+
+    def arguments(self, instance: Any) -> tuple[Any, ...]:
+        return tuple(map(traced, instance))
+
+    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+        return None, dict(zip(self.grid, instance, strict=True))
+
+
+def _listed(values: Sequence[Any]) -> str:
+    if not all(isinstance(value, int | Fraction) for value in values):
+        return f"in {len(values):,} variants"
+    if len(values) > 3:
+        return f"from {min(values)} to {max(values)} ({len(values)} values)"
+    return f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(map(str, values))}}}"
+
+
+Filter = Callable[[Any], Any]

@@ -1,0 +1,1 @@
+"""General engines that try to make a statement false. `choice.decide` picks among them."""

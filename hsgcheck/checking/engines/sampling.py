@@ -1,0 +1,73 @@
+"""Hypothesis draws instances, steered by how near the statement comes to failing, and shrinks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from unittest.mock import patch
+
+from hsgcheck.checking.domains import ValuedDomain
+from hsgcheck.checking.effort import HYPOTHESIS_EXAMPLES, at_effort
+from hsgcheck.checking.engines.outcome import Context, Outcome, counted
+from hsgcheck.checking.evaluation import Statement, evaluate, strain
+from hsgcheck.checking.probe import Undecided
+
+METHOD = "Hypothesis"
+
+
+class _Fails(Exception):
+    """Carries the instance out of Hypothesis, which raises the smallest last."""
+
+
+def sample_and_shrink(statement: Statement, domain: ValuedDomain, context: Context) -> Outcome:
+    import hypothesis
+
+    checked: set[Any] = set()
+    examples = min(at_effort(HYPOTHESIS_EXAMPLES, context.effort), context.budget)
+
+    def attempt(instance: Any) -> None:
+        with suppress(Undecided):
+            evaluation = evaluate(statement, domain, instance)
+            if not evaluation.holds:
+                raise _Fails(instance)
+            if evaluation.informative:
+                checked.add(instance)
+                if pair := evaluation.tightest():
+                    hypothesis.target(strain(pair))
+
+    settings = hypothesis.settings(
+        hypothesis.settings.get_profile("default"),
+        max_examples=max(examples, 1),
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.target, hypothesis.Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    try:
+        if examples:
+            with _isolated():
+                test = hypothesis.given(domain.strategy())(attempt)
+                hypothesis.seed(context.seed)(settings(test))()
+    except _Fails as failure:
+        minimality = "Hypothesis shrank it; it is not proved to be smallest."
+        return Outcome("fails", METHOD, domain.describe(), len(checked), failure.args[0], minimality)
+    except KeyboardInterrupt:
+        return Outcome("unfinished", METHOD, "sampling stopped", len(checked), interrupted=True)
+    return Outcome("sampled", METHOD, counted(len(checked), f"sampled {domain.UNIT}"), len(checked))
+
+
+@contextmanager
+def _isolated() -> Iterator[None]:
+    """Let the seed alone decide the draws, and leave no folder behind.
+
+    Hypothesis has no setting for either: it also draws constants from whichever local modules
+    happen to be loaded, and caches them in the working directory.
+    """
+    from hypothesis.internal.conjecture import providers
+
+    providers.CONSTANTS_CACHE.cache.clear()
+    with patch.object(providers, "_get_local_constants", providers.Constants):
+        yield
+    providers.CONSTANTS_CACHE.cache.clear()

@@ -1,0 +1,53 @@
+"""Measurements that go with a verdict, as data for the report to draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Constant:
+    """What the source states beside what was found. A claim's first goes in the summary table."""
+
+    name: str
+    stated: str
+    measured: str
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    style: Literal["line", "bound", "points"] = "line"
+
+
+@dataclass(frozen=True)
+class Shade:
+    """A range of x, such as where a bound is vacuous."""
+
+    label: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    log_x: bool = False
+    log_y: bool = False
+    shades: Sequence[Shade] = ()
+    y_limit: float | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+Evidence = Constant | Plot | Table

@@ -1,0 +1,82 @@
+"""Rigorous bounds on irrational constants, by mpmath's interval arithmetic."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from hsgcheck.checking.probe import Undecided
+
+# Given an interval context of some precision, an interval that holds the number.
+Enclosure = Callable[[Any], Any]
+
+PRECISIONS = (64, 300)  # bits; the certificate checker works with more
+MAX_EXACT_BITS = 50_000
+
+
+@cache
+def _context(bits: int) -> Any:
+    from mpmath.ctx_iv import MPIntervalContext
+
+    context = MPIntervalContext()
+    context.prec = bits
+    return context
+
+
+def of(number: Fraction) -> Enclosure:
+    return lambda context: context.mpf(number.numerator) / number.denominator
+
+
+def combined(operation: Callable[[Any, Any], Any], left: Enclosure, right: Enclosure) -> Enclosure:
+    return cache(lambda context: _real(context, operation(left(context), right(context))))
+
+
+def applied(function: str, argument: Enclosure) -> Enclosure:
+    return cache(lambda context: _real(context, getattr(context, function)(argument(context))))
+
+
+def _real(context: Any, interval: Any) -> Any:
+    if not isinstance(interval, context.mpf):
+        raise ValueError("a root or logarithm of a negative number")
+    return interval
+
+
+def rational_power(base: Fraction, exponent: Fraction) -> Fraction | None:
+    """The power, if it is a whole one or an exact square root, and of a manageable size."""
+    size = max(abs(base.numerator), base.denominator).bit_length() * abs(exponent.numerator)
+    if size > MAX_EXACT_BITS or exponent.denominator > 2:
+        return None
+    if exponent.denominator == 1:
+        return base**exponent.numerator
+    root = Fraction(math.isqrt(base.numerator), math.isqrt(base.denominator))
+    return root**exponent.numerator if root * root == base else None
+
+
+def is_below(left: Enclosure, right: Enclosure, strictly: bool) -> bool:
+    for context in map(_context, PRECISIONS):
+        a, b = left(context), right(context)
+        answer = a < b if strictly else a <= b  # None while the intervals overlap
+        if answer is not None:
+            return bool(answer)
+    raise Undecided("two irrational numbers agree to 90 digits")
+
+
+def ceiling(number: Enclosure) -> int:
+    for context in map(_context, PRECISIONS):
+        interval = number(context)
+        toward_zero = int(interval.a)
+        above = toward_zero + bool(interval.a > toward_zero)
+        if interval.b <= above:
+            return above
+    raise Undecided("an irrational number is within 90 digits of a whole one")
+
+
+def middle(number: Enclosure) -> Any:
+    return number(_context(PRECISIONS[0])).mid
+
+
+def digits(number: Enclosure) -> str:
+    import mpmath
+
+    return str(mpmath.nstr(mpmath.mpf(number(_context(PRECISIONS[-1])).mid), 9))

@@ -1,0 +1,119 @@
+"""From what the engines found to a verdict."""
+
+import zlib
+from dataclasses import replace
+from typing import Any
+
+from hsgcheck.checking.certificates import certify, plain_names
+from hsgcheck.checking.claim import Claim, Findings
+from hsgcheck.checking.engines.choice import decide
+from hsgcheck.checking.engines.outcome import Context, Outcome
+from hsgcheck.checking.evaluation import StatementError, described, evaluate
+from hsgcheck.checking.evidence import Constant, Plot, Table
+from hsgcheck.checking.results import Result, Witness
+from hsgcheck.checking.witnesses import summary, tables
+from hsgcheck.formats.instances import instance_document
+from hsgcheck.recheck.certificate import check_certificate
+
+
+def judge(claim: Claim, context: Context) -> Result:
+    """Check a configured claim. Whatever goes wrong is reported in the result."""
+    # A claim's seed does not depend on which others are checked with it.
+    seed = context.seed * 2**32 + zlib.crc32(claim.id.encode())
+    try:
+        return _judge(claim, replace(context, seed=seed, budget=claim.budget))
+    except StatementError as error:
+        message, (instance, numbers) = error.args
+        witness = _witness(instance, numbers)
+        return Result.of(claim, "error", "the statement raised", error=message, witness=witness)
+    except KeyboardInterrupt:
+        return Result.of(claim, "inconclusive", "stopped before the check ended", interrupted=True)
+    except BaseException as error:
+        return Result.of(claim, "error", "the check crashed", error=described(error))
+
+
+def _judge(claim: Claim, context: Context) -> Result:
+    outcome = decide(claim, claim.domain, context)
+    found: dict[str, Any] = {}
+    where = dict(claim.constants)
+    instance = None
+    if outcome.witness is not None:
+        instance, numbers = claim.domain.witness(outcome.witness)
+        where |= numbers
+        found["witness"] = _witness(instance, numbers)
+    if outcome.status == "fails":
+        evaluation = evaluate(claim, claim.domain, outcome.witness)
+        if evaluation.holds:
+            raise RuntimeError("the statement failed on an instance and then held on it; is it random?")
+        certificate = certify(claim, outcome.witness, evaluation, context.effort)
+        recheck = check_certificate(certificate, replay=lambda _: not evaluation.holds)
+        if not recheck.valid:
+            raise RuntimeError(f"the certificate does not pass its recheck: {recheck.reason}")
+        where |= evaluation.condition.where
+        found |= {
+            "certificate": f"certificates/{claim.id}.json",
+            "certificate_document": certificate,
+            "witness": replace(
+                found["witness"],
+                where=certificate["where"],
+                minimality=outcome.minimality,
+                facts=certificate["facts"],
+            ),
+        }
+
+    # A proof is of the claim as stated, but the premises of a refutation serve its variants too.
+    proof, steps = claim.proof, []
+    applies = not claim.changed or (outcome.status == "fails" and bool(claim.premises))
+    if proof and applies and not outcome.interrupted:
+        steps = [{"text": s.text, "checked_by": s.checked_by, "passed": s.check()} for s in proof.steps]
+        page = proof.page if isinstance(proof.page, str) else None
+        found["proof"] = {"page": page, "text": proof.read(), "steps": steps}
+    verdict, scope = _verdict(claim, outcome, [bool(step["passed"]) for step in steps], instance)
+    if verdict == "inconclusive":
+        found |= {"certificate": None, "certificate_document": None}
+
+    evidence = list(outcome.evidence)
+    if claim.measure and verdict != "inconclusive" and not outcome.interrupted:
+        findings = Findings(instance, where, claim.domain, context.effort, context.seed)
+        evidence[:0] = claim.measure(findings)
+    for name, kind in (("constants", Constant), ("plots", Plot), ("tables", Table)):
+        found[name] = [item for item in evidence if isinstance(item, kind)]
+    return Result.of(
+        claim,
+        verdict,
+        scope,
+        method=outcome.method,
+        checked=outcome.checked,
+        interrupted=outcome.interrupted,
+        **found,
+    )
+
+
+def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -> tuple[str, str]:
+    scope = outcome.scope
+    if outcome.status == "fails":
+        if claim.premises and not all(steps):
+            return "inconclusive", "a witness was found, but a step of the argument failed its check"
+        numbers = claim.domain.witness(outcome.witness)[1]
+        at = ", ".join(f"{name} = {value}" for name, value in plain_names(numbers).items())
+        return "proved" if claim.existence else "refuted", f"witness: {at or summary(instance)}"
+    if outcome.status == "unfinished":
+        return "inconclusive", scope
+    if claim.existence:
+        return "inconclusive", f"no witness among: {scope}"
+    if outcome.status == "contradicted":
+        return "contradicted", scope
+    if not outcome.checked:
+        return "inconclusive", f"it says nothing of any instance tried: {scope}"
+    if claim.necessary:
+        return "inconclusive", f"only a consequence was tested, and it held: {scope}"
+    if steps and all(steps):
+        return "proved", f"every size; also checked on: {scope}"
+    if steps:
+        scope += "; a step of the proof failed its check"
+    return "verified" if outcome.status == "holds" else "supported", scope
+
+
+def _witness(instance: Any, numbers: dict[str, Any]) -> Witness:
+    described = tables(instance)
+    return Witness(instance_document(instance) if described else None, plain_names(numbers), described)

@@ -1,0 +1,93 @@
+"""The result of checking a claim: one entry of results.json."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from hsgcheck.checking.claim import Claim
+from hsgcheck.checking.evidence import Constant, Plot, Table
+
+VERDICTS = {
+    "proved": "true at every size, by a written proof with machine-checked steps or by a witness",
+    "verified": "true of every instance within the stated bounds",
+    "supported": "no violation in a sample",
+    "contradicted": "samples speak against it, with a chance of error below one in a million",
+    "refuted": "false, with a certificate that can be rechecked in exact arithmetic",
+    "inconclusive": "the check could not decide",
+    "error": "the check crashed",
+}
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An instance and named numbers. Facts are the certificate's, if there is one."""
+
+    instance: dict[str, Any] | None
+    where: dict[str, Any]
+    tables: list[Table]
+    minimality: str = ""
+    facts: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str
+    verdict: str
+    scope: str
+    origin: str
+    title: str
+    statement: str
+    reading: str
+    paper: dict[str, str] | None
+    source: str
+    kind: str
+    changed: dict[str, str]
+    settings: dict[str, str]
+    premises: list[str]
+    repair: str
+    instead: list[str]
+    method: str = ""
+    checked: int = 0
+    certificate: str | None = None
+    witness: Witness | None = None
+    proof: dict[str, Any] | None = None
+    constants: list[Constant] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    error: str | None = None
+    # These two stay out of results.json.
+    certificate_document: dict[str, Any] | None = field(default=None, repr=False)
+    interrupted: bool = False
+
+    @classmethod
+    def of(cls, claim: Claim, verdict: str, scope: str, **found: Any) -> "Result":
+        return cls(
+            claim.id,
+            verdict,
+            scope,
+            claim.origin,
+            claim.title,
+            claim.statement,
+            claim.reading,
+            claim.paper._asdict() if claim.paper else None,
+            claim.source,
+            claim.kind,
+            dict(claim.changed),
+            dict(claim.given),
+            list(claim.premises),
+            claim.repair,
+            list(claim.instead),
+            **found,
+        )
+
+    def document(self) -> dict[str, Any]:
+        entry = asdict(self)
+        del entry["certificate_document"], entry["interrupted"]
+        for series in (series for plot in entry["plots"] for series in plot["series"]):
+            series["x"], series["y"] = _rounded(series["x"]), _rounded(series["y"])
+        return entry
+
+
+def _rounded(numbers: Iterable[Any]) -> list[float]:
+    """Plots need no more digits, and the last ones may differ between processors."""
+    return [float(f"{float(number):.5g}") for number in numbers]

@@ -1,0 +1,60 @@
+"""An instance as tables that a reader can check by hand."""
+
+from collections.abc import Iterable
+from functools import singledispatch
+from itertools import islice
+
+from hsgcheck.checking.evidence import Table
+from hsgcheck.games.model import Game
+from hsgcheck.games.profiles import Profile, to_blocks
+
+MAX_ROWS = 16
+
+
+def braced(names: Iterable[str]) -> str:
+    return "{" + ", ".join(names) + "}"
+
+
+def partition_text(game: Game, profile: Profile) -> str:
+    return " ".join(braced(game.agents[i].name for i in block) for block in to_blocks(profile))
+
+
+@singledispatch
+def summary(instance: object) -> str:
+    """The size of an instance in a few symbols."""
+    return type(instance).__name__
+
+
+@summary.register
+def _(game: Game) -> str:
+    sizes = len(game.agents), len(game.skills), len(game.tasks), game.coalitions
+    return "n = {}, k = {}, m = {}, q = {}".format(*sizes)
+
+
+@singledispatch
+def tables(instance: object) -> list[Table]:
+    return []
+
+
+@tables.register
+def _(game: Game) -> list[Table]:
+    agents = [[agent.name, braced(sorted(agent.skills))] for agent in game.agents]
+    tasks = [[task.name, braced(sorted(task.skills)), str(task.value)] for task in game.tasks]
+    described = [
+        Table(f"Agents (q = {game.coalitions})", ["Agent", "Skills"], agents),
+        Table("Tasks", ["Task", "Skills", "Value"], tasks),
+    ]
+    partitions = list(islice(game.partitions(), MAX_ROWS + 1))
+    if len(partitions) <= MAX_ROWS:
+        columns = ["Profile", "Coalitions", "Utilities", "Best move"]
+        described.append(Table("Every partition", columns, [_row(game, x) for x in partitions]))
+    return described
+
+
+def _row(game: Game, profile: Profile) -> list[str]:
+    move = max(game.moves(profile), key=game.gain, default=None)
+    best = "none: stable"
+    if move and game.gain(move) > 0:
+        best = f"{game.agents[move.agent].name} to label {move.label} gains {game.gain(move)}"
+    utilities = ", ".join(map(str, game.utilities(profile)))
+    return [str(list(profile)), partition_text(game, profile), utilities, best]

@@ -1,0 +1,30 @@
+"""The claims of the paper on repeated hedonic skill games."""
+
+from functools import partial
+
+from hsgcheck.checking.claim import Paper, claim
+
+PAPER = Paper(
+    "Online Learning for Decentralized Multi-Agent Planning in Repeated Hedonic Skill Games",
+    "Jaber Valizadeh and Ray Telikani",
+    "Not checked here: the claims of novelty, the cited hardness results, and the experiments of "
+    "Figures 1 to 3.",
+)
+
+MODULES = (
+    "utilities",
+    "lemma_1",
+    "existence",
+    "theorem_1",
+    "theorem_1_proof",
+    "theorem_1_subclasses",
+    "algorithms",
+    "lemma_2",
+    "lemma_2_proof",
+    "lemma_2_repairs",
+    "theorem_2",
+    "theorem_2_subclasses",
+    "remarks",
+)
+
+paper_claim = partial(claim, paper=PAPER, origin="paper")

@@ -1,0 +1,115 @@
+"""Checking one certificate."""
+
+import inspect
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from hsgcheck.recheck import estimates
+from hsgcheck.recheck.expressions import Interpreter
+from hsgcheck.recheck.games import Game
+from hsgcheck.recheck.numbers import Interval, Invalid, fraction, require
+from hsgcheck.recheck.published import RESERVED_PREFIXES, TESTS
+
+FORMAT = 1
+FIELDS = {
+    "kind": str,
+    "format": int,
+    "claim": str,
+    "changed": dict,
+    "search": dict,
+    "instance": dict | None,
+    "where": dict,
+    "facts": list,
+    "premises": list,
+    "opaque": bool,
+}
+MODELS: dict[str, Any] = {"hsg": Game}
+MAX_FACTS = 1000
+
+
+class Finding(NamedTuple):
+    """`confirmed` lists what was computed to be true; `premises` were taken from written proofs."""
+
+    valid: bool
+    reason: str
+    confirmed: tuple[str, ...] = ()
+    premises: tuple[str, ...] = ()
+
+
+def check_certificate(
+    certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | None = None
+) -> Finding:
+    """`replay` runs the claim's own code on the witness, or gives None if it lacks that claim."""
+    try:
+        return _check(certificate, replay)
+    except Invalid as error:
+        return Finding(False, str(error))
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        MemoryError,
+        RecursionError,
+        SyntaxError,
+        TypeError,
+        ValueError,
+    ) as error:
+        return Finding(False, f"it is malformed ({type(error).__name__}: {error})")
+
+
+def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | None) -> Finding:
+    require(certificate["kind"] == "certificate", "kind: this is not a certificate")
+    require(certificate["format"] == FORMAT, f"format: this release reads format {FORMAT}")
+    for field in sorted(certificate.keys() | FIELDS.keys()):
+        require(field in FIELDS, f"{field}: no such field")
+        expected: Any = FIELDS[field]
+        present = field in certificate and isinstance(certificate[field], expected)
+        require(present, f"{field}: it is missing or of the wrong type")
+    facts, claim = certificate["facts"], certificate["claim"]
+    premises = tuple(map(str, certificate["premises"]))
+    require(len(facts) <= MAX_FACTS, f"facts: at most {MAX_FACTS} are checked")
+    interpreter = Interpreter(_primitives(certificate["instance"]), certificate["where"])
+    confirmed = [_confirm(interpreter, fact) for fact in facts]
+
+    if claim.startswith(RESERVED_PREFIXES) and not certificate["changed"]:
+        require(claim in TESTS, f"claim: no witness is known to settle {claim}")
+        test = TESTS[claim]
+        require(premises == test.premises, f"premises: they are not those of {claim}")
+        require(interpreter.holds(test.formula), f"{claim} needs {test.formula}, which is false")
+        confirmed.append(test.formula)
+        reason = f"it settles {claim}"
+    elif replay and (replayed := replay(certificate)) is not None:
+        require(replayed, f"the code of {claim} does not bear the witness out")
+        return Finding(True, f"the code of {claim} bears it out", tuple(confirmed), premises)
+    else:
+        reason = f"its comparisons are true; that they settle {claim} rests on that claim's code"
+    require(not certificate["opaque"], f"it rests on the code of {claim}; pass it with --claims")
+    require(facts, "facts: there are none")
+    return Finding(True, reason, tuple(confirmed), premises)
+
+
+def _primitives(instance: dict[str, Any] | None) -> dict[str, Callable[..., Any]]:
+    primitives: dict[str, Callable[..., Any]] = {f.__name__: f for f in estimates.PRIMITIVES}
+    if instance is not None:
+        methods = inspect.getmembers(MODELS[instance["kind"]](instance), inspect.ismethod)
+        primitives |= {name: method for name, method in methods if not name.startswith("_")}
+    return primitives
+
+
+def _confirm(interpreter: Interpreter, fact: dict[str, Any]) -> str:
+    require(fact["relation"] in ("<", "<=", ">", ">=", "==", "!="), "facts: an unknown relation")
+    for side, stated in zip(("left", "right"), fact["values"], strict=True):
+        actual = interpreter.number(fact[side])
+        shown = actual.low if actual.low == actual.high else f"about {float(actual.low):.9g}"
+        require(_agrees(actual, str(stated)), f"{fact[side]} is {shown}, not {stated}")
+    text = f"{fact['left']} {fact['relation']} {fact['right']}"
+    require(interpreter.holds(f"({fact['left']}) {fact['relation']} ({fact['right']})"), f"{text} is false")
+    return text
+
+
+def _agrees(actual: Interval, stated: str) -> bool:
+    """An irrational value is stated to nine digits after a tilde."""
+    if not stated.startswith("~"):
+        return actual.low == actual.high == fraction(stated)
+    return abs(actual.low - fraction(stated[1:])) <= abs(actual.low) * Fraction(1, 10**8)

@@ -1,0 +1,102 @@
+"""What it takes to settle each built-in claim by a witness, stated apart from the claim's code.
+
+A certificate that bears one of these names must pass its test, so true but irrelevant
+comparisons cannot pose as a refutation. Free names come from the certificate's `where`.
+"""
+
+from typing import NamedTuple
+
+RESERVED_PREFIXES = ("hsg.", "swp.")
+
+PURE_PLAY = (
+    "Algorithm 2 returns pure profiles, so UCB-NE plays pure profiles from round 2 on, whatever "
+    "the rewards (proofs/ucb-ne-is-pure.md)."
+)
+LOCKSTEP = (
+    "Without noise, agents with equal skills, the same first label and the same deterministic tie "
+    "rule pick the same label in every round (proofs/lockstep.md)."
+)
+LINEAR_GROWTH = (
+    "A regret that grows linearly in T passes every constant multiple of sqrt(T log T) "
+    "(proofs/theorem-2.md)."
+)
+ONE_ESTIMATE = (
+    "By round T some label has been played ceil(T/q) times, and its one estimate serves every "
+    "profile in which the agent has that label (proofs/lemma-2.md)."
+)
+CONSTANT_PLAY = (
+    "Playing one profile in every round has that profile's gap as its average regret, for every T "
+    "(proofs/definition-2.md)."
+)
+SECOND_ROUND = (
+    "Without noise, if all agents start on label 0 they stay there in round 2, and Algorithm 2 "
+    "then moves one agent per iteration (proofs/algorithm-2.md)."
+)
+
+
+class Test(NamedTuple):
+    formula: str
+    premises: tuple[str, ...] = ()
+
+
+_EPSILON = "0 < epsilon <= 1"
+_DELTA = "0 < delta <= 1 and rounds == ceil(rounds) >= 1"
+_SINGLETONS = "singleton_tasks() == 1 and singleton_agents() == 1"
+_LOG = "log(4 * (agents() ** 2 + 1) * rounds / delta)"
+_REGRET_BOUND = (
+    "sqrt(agents() ** 3 * rounds * log(agents() ** 2 * rounds / delta)) * (sqrt(agents() ** 3) + 1)"
+)
+_BEST_RESPONSE = "gain(profile, agent, label) == gap(profile) > epsilon"
+
+TESTS = {
+    "hsg.no-pure-equilibrium": Test("least_pure_gap() > 0"),
+    "hsg.theorem-1": Test(f"{_EPSILON} and nearest_gap(start, epsilon, 'best') > epsilon"),
+    "hsg.theorem-1.ucb-ne": Test(f"{_EPSILON} and least_pure_gap() > epsilon", (PURE_PLAY,)),
+    "hsg.theorem-1.eq-6": Test(
+        f"{_EPSILON} and {_BEST_RESPONSE} and other != agent"
+        " and effect(profile, agent, label, other) != 0"
+    ),
+    "hsg.theorem-1.eq-6.welfare": Test(
+        f"{_EPSILON} and {_BEST_RESPONSE} and welfare_change(profile, agent, label) < 0"
+    ),
+    "hsg.theorem-1.simultaneous": Test(
+        f"{_EPSILON} and singleton_tasks() == 1"
+        " and nearest_gap(start, epsilon, 'simultaneous') > epsilon"
+    ),
+    "hsg.theorem-1.subclasses": Test(
+        f"{_EPSILON} and {_SINGLETONS} and least_lockstep_gap() > epsilon", (LOCKSTEP,)
+    ),
+    "hsg.algorithm-1.output": Test(f"{_EPSILON} and least_pure_gap() > epsilon", (PURE_PLAY,)),
+    "hsg.algorithm-2.short-loop": Test(
+        f"{_EPSILON} and {_DELTA} and rounds >= 2 and coalitions() >= 2"
+        " and ceil(agents() * max_utility() / epsilon) < agents()"
+        f" and sqrt(agents() ** 3 * {_LOG}) * (1 - sqrt(1/2)) - max_utility() > epsilon",
+        (SECOND_ROUND,),
+    ),
+    "hsg.lemma-2": Test(
+        f"{_DELTA} and delta < 1 and 0 < max_utility() <= 1"
+        " and most_utility(agent) - least_utility(agent)"
+        f" > 2 * sqrt(agents() ** 3 * {_LOG} / ceil(rounds / coalitions()))",
+        (ONE_ESTIMATE,),
+    ),
+    "hsg.lemma-2.scale": Test("miss_probability(max_utility, chance, rounds, delta) > delta"),
+    "hsg.lemma-2.eq-8": Test(
+        f"{_DELTA} and agents == ceil(agents) >= 1 and 2 * agents ** 2 * rounds"
+        " * (4 * (agents ** 2 + 1) * rounds / delta) ** (-agents ** 3 / 2) > delta"
+    ),
+    "hsg.theorem-2": Test(
+        f"{_DELTA} and delta < 1 and (rounds - 1) * least_pure_gap() > {_REGRET_BOUND}",
+        (PURE_PLAY, LINEAR_GROWTH),
+    ),
+    "hsg.theorem-2.subclasses": Test(
+        f"{_DELTA} and delta < 1 and {_SINGLETONS}"
+        f" and rounds * least_lockstep_gap() > {_REGRET_BOUND}",
+        (LOCKSTEP, LINEAR_GROWTH),
+    ),
+    "hsg.definition-2": Test("0 < gap(profile) <= max_utility()", (CONSTANT_PLAY,)),
+    "hsg.delta-direction": Test(
+        "0 < smaller < larger <= 1 and agents >= 1 and rounds >= 1"
+        " and log(4 * (agents ** 2 + 1) * rounds / smaller)"
+        " > log(4 * (agents ** 2 + 1) * rounds / larger)"
+    ),
+}

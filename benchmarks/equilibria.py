@@ -23,7 +23,9 @@ def run() -> None:
             pairs.append((ours, theirs))
         row(f"Pure equilibria, n=10, q=4, k={skills}", "NumPy table", pairs)
     if find_spec("pygambit"):
-        row("Pure equilibria, n=9, q=4, k=5", "Gambit", [against_gambit(s) for s in range(100, 103)])
+        row(
+            "Pure equilibria, n=9, q=4, k=5", "Gambit", [against_gambit(s) for s in range(100, 103)]
+        )
     for agents in (16, 20):
         games = [partial(fresh, agents, 5, 10, 4, seed=seed) for seed in range(100, 105)]
         alone(f"`solve`, n={agents}, q=4, k=5", [timed(solve, game, 1)[0] for game in games])
@@ -36,6 +38,8 @@ def against_gambit(seed: int) -> tuple[float, float]:
     ours, found = timed(pure_equilibria, partial(fresh, 9, 5, 10, 4, seed=seed), 20)
     scale = found.game.structure.denominator * found.game.whole_values[1]
     table = (numpy_peer.payoff_table(found.game) * scale).round().astype(int)
-    theirs, result = timed(pygambit.nash.enumpure_solve, lambda: (pygambit.Game.from_arrays(*table),), 1)
+    theirs, result = timed(
+        pygambit.nash.enumpure_solve, lambda: (pygambit.Game.from_arrays(*table),), 1
+    )
     assert len(result.equilibria) == found.profiles
     return ours, theirs

@@ -62,7 +62,9 @@ def direct_oracle(game: Game) -> Oracle:
 
     def compute(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chosen = one_hot[labels]
-        holders = (chosen.transpose(0, 2, 1) @ holds)[:, None] + (1 - chosen)[..., None] * holds[:, None]
+        holders = (chosen.transpose(0, 2, 1) @ holds)[:, None] + (1 - chosen)[..., None] * holds[
+            :, None
+        ]
         paid = ((holders == 0) @ needs.T == 0) @ pots
         options = (paid / np.maximum(holders, 1) * holds[:, None]).sum(axis=3)
         utilities = (options * chosen).sum(axis=2)
@@ -76,7 +78,11 @@ def ucb_ne(game: Game, oracle: Callable[[Game], Oracle], rounds: int, runs: int)
     n, q = len(game.agents), game.coalitions
     rng, consult = np.random.default_rng(0), oracle(game)
     bonus = np.sqrt(n**3 * np.log(4 * (n**2 + 1) * rounds / 0.1))
-    plays, totals, upper = np.zeros(runs * n * q), np.zeros(runs * n * q), np.full(runs * n * q, bonus)
+    plays, totals, upper = (
+        np.zeros(runs * n * q),
+        np.zeros(runs * n * q),
+        np.full(runs * n * q, bonus),
+    )
     rows = np.arange(runs * n).reshape(runs, n) * q
     labels, regret = rng.integers(q, size=(runs, n)), np.zeros(runs)
     for _ in range(rounds):

@@ -6,7 +6,9 @@ from statistics import median
 from typing import Any
 
 
-def timed(job: Callable[..., Any], prepare: Callable[[], tuple[Any, ...]] = tuple, repeats: int = 5) -> tuple[float, Any]:
+def timed(
+    job: Callable[..., Any], prepare: Callable[[], tuple[Any, ...]] = tuple, repeats: int = 5
+) -> tuple[float, Any]:
     """The least time of `job(*prepare())`, and its result. Preparing is not timed."""
     times = []
     for _ in range(repeats):
@@ -25,8 +27,13 @@ def row(job: str, peer: str, pairs: list[tuple[float, float]]) -> None:
     """Print medians over (our time, the peer's time) pairs, and the worst ratio among them."""
     ratios = [theirs / ours for ours, theirs in pairs]
     ours, theirs = (duration(median(times)) for times in zip(*pairs, strict=True))
-    print(f"| {job} | {ours} | {peer} | {theirs} | {median(ratios):,.1f}x | {min(ratios):,.1f}x |", flush=True)
+    print(
+        f"| {job} | {ours} | {peer} | {theirs} | {median(ratios):,.1f}x | {min(ratios):,.1f}x |",
+        flush=True,
+    )
 
 
 def alone(job: str, times: list[float]) -> None:
-    print(f"| {job} | {duration(median(times))} (most {duration(max(times))}) | | | | |", flush=True)
+    print(
+        f"| {job} | {duration(median(times))} (most {duration(max(times))}) | | | | |", flush=True
+    )

@@ -26,7 +26,7 @@ _HOMES = {
     "checking.domains": "Instances Numbers",
     "checking.game_domain": "Games",
     "checking.run_domain": "Runs",
-    "checking.evidence": "Constant Plot Series Table",
+    "formats.evidence": "Constant Plot Series Table",
     "checking.engines.symbolic": "identity inequality lemma",
     "verification": "verify",
 }

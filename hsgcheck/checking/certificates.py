@@ -17,7 +17,7 @@ from hsgcheck.checking.quantities import Quantity, shown
 from hsgcheck.checking.terms import Unwritable, term_text
 from hsgcheck.formats.games import written
 from hsgcheck.formats.instances import instance_document, read_instance
-from hsgcheck.learning.options import choice
+from hsgcheck.options import choice
 from hsgcheck.recheck.certificate import FORMAT, MAX_FACTS
 
 # Of a statement that branched a great deal, only the last comparisons are worth a reader's time.

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from hsgcheck.checking.conditions import as_condition
 from hsgcheck.checking.domains import Domain
 from hsgcheck.checking.effort import RUNS_OF_STATEMENT, at_effort
-from hsgcheck.checking.evidence import Evidence
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.formats.evidence import Evidence
 
 ORIGINS = ("paper", "repair", "extension")
 
@@ -41,9 +41,12 @@ class Proof(NamedTuple):
 
 
 class Paper(NamedTuple):
+    """`main` holds the ids of the claims that the report opens with."""
+
     title: str
     authors: str = ""
     note: str = ""
+    main: Sequence[str] = ()
 
 
 class Findings(NamedTuple):
@@ -91,7 +94,11 @@ class Claim:
     def settings(self, effort: str) -> dict[str, Any]:
         """All that `--set` can change, with the defaults."""
         constants = {name: at_effort(value, effort) for name, value in self.constants.items()}
-        return {"budget": at_effort(RUNS_OF_STATEMENT, effort)} | self.domain.settings(effort) | constants
+        return (
+            {"budget": at_effort(RUNS_OF_STATEMENT, effort)}
+            | self.domain.settings(effort)
+            | constants
+        )
 
     def configured(self, effort: str, wanted: Mapping[str, Any]) -> "Claim":
         """The claim at this effort, with those of the `wanted` settings that it has."""
@@ -101,12 +108,14 @@ class Claim:
             for name in wanted.keys() & defaults.keys():
                 with located(name):
                     given[name] = _parsed(wanted[name], defaults[name])
-            given = {name: value for name, value in sorted(given.items()) if value != defaults[name]}
+            given = {
+                name: value for name, value in sorted(given.items()) if value != defaults[name]
+            }
             settings = defaults | given
             domain = self.domain.configured({n: settings[n] for n in self.domain.settings(effort)})
             with located("budget"):
                 budget = to_whole(settings["budget"], 0, 10**12)
-        texts = {name: _text(value) for name, value in given.items()}
+        texts = {name: setting_text(value) for name, value in given.items()}
         bounds = (self.domain.BOUNDS | {"budget"}) - self.constants.keys()
         return replace(
             self,
@@ -139,7 +148,10 @@ def claim(domain: Domain, *, id: str = "", **details: Any) -> Callable[[Callable
             key: to_fraction(value) if isinstance(value, float) else value
             for key, value in (function.__kwdefaults__ or {}).items()
         }
-        texts = {"title": " ".join(title.split()).rstrip("."), "statement": statement or title}
+        texts: dict[str, Any] = {
+            "title": " ".join(title.split()).rstrip("."),
+            "statement": statement or title,
+        }
         return Claim(function, domain, name, constants=constants, **(texts | details))
 
     return make
@@ -168,7 +180,7 @@ def _parsed(given: Any, default: Any) -> Any:
     return int(number) if number.denominator == 1 and not isinstance(default, Fraction) else number
 
 
-def _text(value: Any) -> str:
+def setting_text(value: Any) -> str:
     if isinstance(value, tuple):
-        return ",".join(map(_text, value))
+        return ",".join(map(setting_text, value))
     return str(value).lower() if isinstance(value, bool | None) else str(value)

@@ -60,7 +60,9 @@ def evaluate(statement: Statement, domain: Domain, instance: Any) -> Evaluation:
     return _run(statement, domain, lambda: domain.arguments(instance), (1,), lambda: instance)
 
 
-def explore(statement: Statement, domain: Domain, family: Family, values: Sequence[Fraction]) -> Evaluation:
+def explore(
+    statement: Statement, domain: Domain, family: Family, values: Sequence[Fraction]
+) -> Evaluation:
     """Evaluate with the values as variables. Raises NotLinear if the statement needs them."""
     numerators, denominator = over_common_denominator(values)
     return _run(

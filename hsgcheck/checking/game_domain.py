@@ -85,7 +85,9 @@ class Games(ValuedDomain):
     def configured(self, settings: Mapping[str, Any]) -> Self:
         checked = dict(settings)
         limits = {"agents": MAX_AGENTS, "skills": MAX_SKILLS, "tasks": MAX_TASKS}
-        for name, most in (limits | dict.fromkeys(("coalitions", "least_coalitions"), MAX_AGENTS)).items():
+        for name, most in (
+            limits | dict.fromkeys(("coalitions", "least_coalitions"), MAX_AGENTS)
+        ).items():
             if checked[name] is not None or name not in ("tasks", "coalitions"):
                 with located(name):
                     checked[name] = to_whole(checked[name], 1, most)
@@ -116,7 +118,10 @@ class Games(ValuedDomain):
             and len(instance.agents) <= self.agents
             and len(instance.skills) <= self.skills
             and 0 < len(instance.tasks) <= (self.tasks or MAX_TASKS)
-            and all(task.value in self.values if self.values else task.value > 0 for task in instance.tasks)
+            and all(
+                task.value in self.values if self.values else task.value > 0
+                for task in instance.tasks
+            )
             and not (self.singleton_agents and any(len(a.skills) > 1 for a in instance.agents))
             and not (self.singleton_tasks and any(len(t.skills) > 1 for t in instance.tasks))
         )
@@ -138,7 +143,9 @@ class Games(ValuedDomain):
         tasks = tuple(skill_sets(skills, self.singleton_tasks))
         most = min(self.tasks or len(tasks), len(tasks))
         for coalitions in self.coalition_counts(agents):
-            for held in skill_structures(agents, skills, self.singleton_agents, self.up_to_renaming):
+            for held in skill_structures(
+                agents, skills, self.singleton_agents, self.up_to_renaming
+            ):
                 yield GameFamily(held, tasks, coalitions, most)
 
     def on_grid_only(self) -> bool:
@@ -157,7 +164,9 @@ class Games(ValuedDomain):
     def _on_grid(self, families: Any) -> Iterator[Game]:
         listed = list(families)
         for count in range(1, self._grid_tasks() + 1):
-            for values, family in product(product(self.values or GRID_VALUES, repeat=count), listed):
+            for values, family in product(
+                product(self.values or GRID_VALUES, repeat=count), listed
+            ):
                 for chosen in combinations(family.tasks, count):
                     yield replace(family, tasks=chosen).instance(values)
 
@@ -194,6 +203,8 @@ class Games(ValuedDomain):
                 seed=rng,
             )
             if self.values:
-                game = game.with_values(self.values[rng.integers(len(self.values))] for _ in game.tasks)
+                game = game.with_values(
+                    self.values[int(rng.integers(len(self.values)))] for _ in game.tasks
+                )
             if game.max_utility > 0:
                 return game

@@ -9,9 +9,9 @@ from hsgcheck.checking.claim import Claim, Findings
 from hsgcheck.checking.engines.choice import decide
 from hsgcheck.checking.engines.outcome import Context, Outcome
 from hsgcheck.checking.evaluation import StatementError, described, evaluate
-from hsgcheck.checking.evidence import Constant, Plot, Table
 from hsgcheck.checking.results import Result, Witness
-from hsgcheck.checking.witnesses import summary, tables
+from hsgcheck.formats.display import summary, tables
+from hsgcheck.formats.evidence import Constant, Plot, Table
 from hsgcheck.formats.instances import instance_document
 from hsgcheck.recheck.certificate import check_certificate
 
@@ -44,7 +44,9 @@ def _judge(claim: Claim, context: Context) -> Result:
     if outcome.status == "fails":
         evaluation = evaluate(claim, claim.domain, outcome.witness)
         if evaluation.holds:
-            raise RuntimeError("the statement failed on an instance and then held on it; is it random?")
+            raise RuntimeError(
+                "the statement failed on an instance and then held on it; is it random?"
+            )
         certificate = certify(claim, outcome.witness, evaluation, context.effort)
         recheck = check_certificate(certificate, replay=lambda _: not evaluation.holds)
         if not recheck.valid:
@@ -65,7 +67,9 @@ def _judge(claim: Claim, context: Context) -> Result:
     proof, steps = claim.proof, []
     applies = not claim.changed or (outcome.status == "fails" and bool(claim.premises))
     if proof and applies and not outcome.interrupted:
-        steps = [{"text": s.text, "checked_by": s.checked_by, "passed": s.check()} for s in proof.steps]
+        steps = [
+            {"text": s.text, "checked_by": s.checked_by, "passed": s.check()} for s in proof.steps
+        ]
         page = proof.page if isinstance(proof.page, str) else None
         found["proof"] = {"page": page, "text": proof.read(), "steps": steps}
     verdict, scope = _verdict(claim, outcome, [bool(step["passed"]) for step in steps], instance)
@@ -93,7 +97,10 @@ def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -
     scope = outcome.scope
     if outcome.status == "fails":
         if claim.premises and not all(steps):
-            return "inconclusive", "a witness was found, but a step of the argument failed its check"
+            return (
+                "inconclusive",
+                "a witness was found, but a step of the argument failed its check",
+            )
         numbers = claim.domain.witness(outcome.witness)[1]
         at = ", ".join(f"{name} = {value}" for name, value in plain_names(numbers).items())
         return "proved" if claim.existence else "refuted", f"witness: {at or summary(instance)}"
@@ -116,4 +123,6 @@ def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -
 
 def _witness(instance: Any, numbers: dict[str, Any]) -> Witness:
     described = tables(instance)
-    return Witness(instance_document(instance) if described else None, plain_names(numbers), described)
+    return Witness(
+        instance_document(instance) if described else None, plain_names(numbers), described
+    )

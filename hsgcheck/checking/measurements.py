@@ -8,13 +8,18 @@ import numpy as np
 
 from hsgcheck.checking.claim import Findings
 from hsgcheck.checking.conditions import Condition, Truth, forall
-from hsgcheck.checking.evidence import Plot, Series, Shade, Table
 from hsgcheck.checking.probe import primitive
+from hsgcheck.formats.evidence import Plot, Series, Shade, Table
 from hsgcheck.games.model import Game
 from hsgcheck.games.optimum import optimum
 
 LONGEST_HORIZON = 2**50
-LEARNER_NAMES = {"ucb-ne": "UCB-NE", "eps-greedy": "ε-greedy", "thompson": "Thompson", "uniform": "uniform play"}
+LEARNER_NAMES = {
+    "ucb-ne": "UCB-NE",
+    "eps-greedy": "ε-greedy",
+    "thompson": "Thompson",
+    "uniform": "uniform play",
+}
 
 
 def for_long_horizons(predicate: Callable[[int], Truth]) -> Condition:
@@ -36,13 +41,20 @@ def horizons(findings: Findings, first: int = 100) -> list[int]:
 
 
 def by_horizon(
-    games: Sequence[Game], lengths: Sequence[int], seed: int, learner: str = "ucb-ne", **settings: Any
+    games: Sequence[Game],
+    lengths: Sequence[int],
+    seed: int,
+    learner: str = "ucb-ne",
+    **settings: Any,
 ) -> Mapping[str, np.ndarray]:
     """Means over games, from separate runs of each length: the bonus depends on the horizon."""
     from hsgcheck.learning.simulate import simulate
 
     results = [
-        [simulate(game, learner, rounds=rounds, seed=seed + place, **settings) for place, game in enumerate(games)]
+        [
+            simulate(game, learner, rounds=rounds, seed=seed + place, **settings)
+            for place, game in enumerate(games)
+        ]
         for rounds in lengths
     ]
     names = ("average_regret", "frequency_gap", "final_gap")
@@ -62,7 +74,9 @@ def regret_plot(
 ) -> Plot:
     """Average regret, with the horizons shaded at which the bound exceeds u_max per round."""
     averaged = [total / rounds for total, rounds in zip(bound, lengths, strict=True)]
-    vacuous = [rounds for rounds, most in zip(lengths, averaged, strict=True) if most >= max_utility]
+    vacuous = [
+        rounds for rounds, most in zip(lengths, averaged, strict=True) if most >= max_utility
+    ]
     series = [
         Series("UCB-NE", lengths, regret),
         Series("uniform play", lengths, [0] * len(lengths)),
@@ -70,17 +84,30 @@ def regret_plot(
         Series("stated bound", lengths, averaged, "bound"),
     ]
     shades = [Shade("bound is vacuous", lengths[0], max(vacuous))] if vacuous else []
-    return Plot("Regret against the bound", "horizon T", "average Nash regret", series, log_x=True, shades=shades, y_limit=2 * max_utility)
+    return Plot(
+        "Regret against the bound",
+        "horizon T",
+        "average Nash regret",
+        series,
+        log_x=True,
+        shades=shades,
+        y_limit=2 * max_utility,
+    )
 
 
-def learner_table(games: Sequence[Game], rounds: int, seed: int, runs: int = 10, noise: Any = 0.1, **ucb: Any) -> Table:
+def learner_table(
+    games: Sequence[Game], rounds: int, seed: int, runs: int = 10, noise: Any = 0.1, **ucb: Any
+) -> Table:
     """Regret beside welfare, since uniform play has no regret and learns nothing."""
     from hsgcheck.learning.simulate import simulate
 
     rows = []
     for learner, name in LEARNER_NAMES.items():
         options = ucb if learner == "ucb-ne" else {}
-        results = [simulate(g, learner, rounds=rounds, runs=runs, noise=noise, seed=seed, **options) for g in games]
+        results = [
+            simulate(g, learner, rounds=rounds, runs=runs, noise=noise, seed=seed, **options)
+            for g in games
+        ]
         columns = ("average_regret", "realised_regret", "average_welfare")
         rows.append([name, *(f"{np.mean([getattr(r, c) for r in results]):.3f}" for c in columns)])
     rows.append(["optimum", "", "", f"{np.mean([float(optimum(g).welfare) for g in games]):.3f}"])

@@ -6,6 +6,7 @@ has covered so far.
 
 import _thread
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -16,6 +17,9 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
+from hsgcheck.errors import located
+from hsgcheck.exact import to_whole
+
 # Starting workers takes about this long, so shorter jobs are done on the spot.
 WORTH_STARTING_SECONDS = 1.0
 
@@ -23,10 +27,12 @@ _stop_flag: Any = None  # in a worker, the Event by which the main process says 
 _interruptible = False
 
 
-def available_cores() -> int:
+def worker_count(wanted: int | None) -> int:
+    """By default, one for each core that this process may use."""
     import loky
 
-    return int(loky.cpu_count())
+    with located("workers"):
+        return to_whole(loky.cpu_count() if wanted is None else wanted, 1, 1024)
 
 
 class Workers:
@@ -43,7 +49,9 @@ class Workers:
         flag = loky.backend.get_context().Event()
         # The workers are the parallelism, so their libraries need no threads of their own.
         threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-        return loky.ProcessPoolExecutor(self.count, initializer=_enlist, initargs=(flag,), env=threads), flag
+        return loky.ProcessPoolExecutor(
+            self.count, initializer=_enlist, initargs=(flag,), env=threads
+        ), flag
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
         return self._pool[0].submit(function, *arguments)
@@ -79,6 +87,7 @@ class Workers:
 def _enlist(flag: Any) -> None:
     global _stop_flag
     _stop_flag = flag
+    sys.stdout = sys.stderr  # what users' code prints must not get into a command's JSON
     # A terminal sends Ctrl-C to every process, and an idle worker must survive it.
     signal.signal(signal.SIGINT, _interrupt_if_working)
 

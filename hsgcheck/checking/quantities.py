@@ -143,7 +143,9 @@ class Linear(Quantity):
     def value(self) -> Fraction:
         """Its value at the instance being tried. For engines: it leaves no trace on the region."""
         point = current().point
-        return Fraction(sum(map(operator.mul, self.coefficients, point)), self.denominator * point[0])
+        return Fraction(
+            sum(map(operator.mul, self.coefficients, point)), self.denominator * point[0]
+        )
 
     def plus(self, other: "Linear", sign: int) -> "Linear":
         denominator = math.lcm(self.denominator, other.denominator)
@@ -312,7 +314,9 @@ def _below(a: Quantity, b: Quantity, strictly: bool) -> Condition:
     if isinstance(b, Ratio):
         return _below(a * b.divisor, b.dividend, strictly)
     if not (isinstance(a, Linear) and isinstance(b, Linear)):
-        return Condition(intervals.is_below(_enclosure(a.settled()), _enclosure(b.settled()), strictly))
+        return Condition(
+            intervals.is_below(_enclosure(a.settled()), _enclosure(b.settled()), strictly)
+        )
     room = b.plus(a, -1).coefficients
     margin = sum(map(operator.mul, room, current().point))
     holds = margin > 0 if strictly else margin >= 0
@@ -370,7 +374,8 @@ def approximate(number: Any) -> float:
     plain = number.settled()
     if isinstance(plain, Irrational):
         return float(intervals.middle(plain.enclose))
-    return float(max(min(plain.value(), 10**300), -(10**300)))
+    value = plain.value()
+    return float(value) if abs(value) < 10**300 else 1e300 if value > 0 else -1e300
 
 
 def shown(number: Quantity) -> str:
@@ -378,4 +383,6 @@ def shown(number: Quantity) -> str:
     if isinstance(number, Ratio):
         return f"{shown(number.dividend)} / {shown(number.divisor)}"
     plain = number.settled()
-    return str(plain.value()) if isinstance(plain, Linear) else f"~{intervals.digits(plain.enclose)}"
+    return (
+        str(plain.value()) if isinstance(plain, Linear) else f"~{intervals.digits(plain.enclose)}"
+    )

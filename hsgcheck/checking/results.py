@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from hsgcheck.checking.claim import Claim
-from hsgcheck.checking.evidence import Constant, Plot, Table
+from hsgcheck.formats.evidence import Constant, Plot, Table
 
 VERDICTS = {
     "proved": "true at every size, by a written proof with machine-checked steps or by a witness",
@@ -16,6 +16,7 @@ VERDICTS = {
     "inconclusive": "the check could not decide",
     "error": "the check crashed",
 }
+_PAPER_FIELDS = ("title", "authors", "note")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Result:
     statement: str
     reading: str
     paper: dict[str, str] | None
+    main: bool
     source: str
     kind: str
     changed: dict[str, str]
@@ -69,7 +71,8 @@ class Result:
             claim.title,
             claim.statement,
             claim.reading,
-            claim.paper._asdict() if claim.paper else None,
+            {name: getattr(claim.paper, name) for name in _PAPER_FIELDS} if claim.paper else None,
+            claim.paper is None or claim.id in claim.paper.main or not claim.paper.main,
             claim.source,
             claim.kind,
             dict(claim.changed),

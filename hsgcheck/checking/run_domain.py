@@ -74,16 +74,22 @@ class Runs(Domain):
         own = {f.name: settings[f.name] for f in fields(self) if f.name in settings}
         games = self.games
         if isinstance(games, Games):
-            games = games.configured({f.name: settings[f.name] for f in fields(games) if f.name in settings})
+            games = games.configured(
+                {f.name: settings[f.name] for f in fields(games) if f.name in settings}
+            )
         for name in ("samples", "rounds", "runs"):
             with located(name):
                 own[name] = to_whole(own[name], 1, 10**9)
         with located("probability"):
             given = own["probability"]
-            own["probability"] = 1 - to_fraction(own["delta"]) if given is None else to_fraction(given)
+            own["probability"] = (
+                1 - to_fraction(own["delta"]) if given is None else to_fraction(given)
+            )
             if not 0 <= own["probability"] <= 1:
                 raise InputError("expected a number in [0, 1]")
-        return replace(self, **own, games=games, options={key: settings[key] for key in self.options})
+        return replace(
+            self, **own, games=games, options={key: settings[key] for key in self.options}
+        )
 
     def describe(self) -> str:
         if isinstance(self.games, Games):

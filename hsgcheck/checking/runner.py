@@ -19,17 +19,24 @@ OVERALL_ERROR, ERROR_SHARES = 1e-6, 100
 
 
 class Listener(NamedTuple):
+    started: Callable[[int], None] = lambda claims: None
     progress: Callable[[str], None] = lambda text: None
     finished: Callable[[Result], None] = lambda result: None
 
 
 def check_all(
-    claims: Sequence[Claim], effort: str, seed: int, workers: int, time_limit: float, listener: Listener
+    claims: Sequence[Claim],
+    effort: str,
+    seed: int,
+    workers: int,
+    time_limit: float,
+    listener: Listener,
 ) -> list[Result]:
     """Many claims share the cores among them. A few take turns, each with all of the cores."""
     tests = sum(isinstance(claim.domain, Runs) for claim in claims)
     context = Context(effort, seed, 0, OVERALL_ERROR / max(tests, ERROR_SHARES))
     results: dict[str, Result] = {}
+    listener.started(len(claims))
 
     def record(result: Result) -> None:
         results[result.id] = result
@@ -46,14 +53,24 @@ def check_all(
     else:
         with Workers(workers) as pool:
             for claim in claims:
-                record(_within_time(claim, replace(context, map=pool.map, progress=listener.progress), time_limit))
+                record(
+                    _within_time(
+                        claim,
+                        replace(context, map=pool.map, progress=listener.progress),
+                        time_limit,
+                    )
+                )
                 if results[claim.id].interrupted:
                     break
     return [results.get(claim.id) or _not_run(claim) for claim in claims]
 
 
 def _side_by_side(
-    claims: Sequence[Claim], context: Context, workers: int, time_limit: float, record: Callable[[Result], None]
+    claims: Sequence[Claim],
+    context: Context,
+    workers: int,
+    time_limit: float,
+    record: Callable[[Result], None],
 ) -> bool:
     """Returns whether the user interrupted."""
     stopped = False
@@ -66,7 +83,9 @@ def _side_by_side(
                     if error is None:
                         record(future.result())
                     elif not isinstance(error, BrokenExecutor | KeyboardInterrupt):
-                        record(Result.of(claim, "error", "the check crashed", error=described(error)))
+                        record(
+                            Result.of(claim, "error", "the check crashed", error=described(error))
+                        )
             except KeyboardInterrupt:
                 if stopped:  # a second Ctrl-C does not wait for partial results
                     break
@@ -81,7 +100,9 @@ def _within_time(claim: Claim, context: Context, seconds: float) -> Result:
     with time_limited(seconds) as expired:
         result = judge(claim, context)
     if expired.is_set() and result.interrupted:
-        return replace(result, scope=f"{result.scope} (time limit of {seconds:g} s)", interrupted=False)
+        return replace(
+            result, scope=f"{result.scope} (time limit of {seconds:g} s)", interrupted=False
+        )
     return result
 
 

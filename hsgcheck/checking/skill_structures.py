@@ -29,7 +29,9 @@ def skill_structures(
             if all(chosen.count(mask) >= chosen.count(2 * mask) for mask in masks)
         )
     else:
-        candidates = (tuple(masks[i] for i in places) for places in _least_forms((), agents, skills))
+        candidates = (
+            tuple(masks[i] for i in places) for places in _least_forms((), agents, skills)
+        )
     return (chosen for chosen in candidates if reduce(or_, chosen) == (1 << skills) - 1)
 
 

@@ -39,7 +39,11 @@ def games(
     possible = [
         needs
         for needs in skill_sets(max_skills, singleton_tasks)
-        if all(any(agent >> skill & 1 for agent in agents) for skill in range(max_skills) if needs >> skill & 1)
+        if all(
+            any(agent >> skill & 1 for agent in agents)
+            for skill in range(max_skills)
+            if needs >> skill & 1
+        )
     ]
     if not isinstance(values, st.SearchStrategy):
         values = task_values() if values is None else st.sampled_from(values)

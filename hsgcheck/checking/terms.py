@@ -39,7 +39,9 @@ def _text(term: Term, context: int) -> str:
     elif isinstance(term, tuple):
         operator, left, right = term
         strength = _STRENGTH[operator]
-        text = f"{_text(left, strength + (operator == '**'))} {operator} {_text(right, strength + 1)}"
+        text = (
+            f"{_text(left, strength + (operator == '**'))} {operator} {_text(right, strength + 1)}"
+        )
     else:
         raise Unwritable
     if len(text) > MAX_LENGTH:

@@ -80,7 +80,9 @@ class TracedGame(Game):
     def gain(self, move: Move) -> Any:
         before, agent, label = move
         joined = members_of(self.profile(move.after), label)
-        change = self.share(joined, agent).plus(self.share(members_of(before, before[agent]), agent), -1)
+        change = self.share(joined, agent).plus(
+            self.share(members_of(before, before[agent]), agent), -1
+        )
         change.term = Call("gain", move)
         return change
 
@@ -149,7 +151,7 @@ class TracedGame(Game):
         return smallest(map(self.gap, together)).named("least_lockstep_gap")
 
     def nearest_gap(self, start: Profile, epsilon: Fraction, rule: str) -> Quantity:
-        """The least gap within ceil(n u_max / epsilon) steps of `rule`, over all orders of moves."""
+        """The least gap within ceil(n u_max / epsilon) steps of `rule`, in any order of moves."""
         seen, frontier, steps = {start}, {start}, 0
         with primitive():
             while frontier and steps * epsilon < len(self.agents) * self.max_utility:

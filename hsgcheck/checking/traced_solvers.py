@@ -31,7 +31,10 @@ class TracedGap:
         game, structure = self.game, self.game.structure
         if self.pure:
             return [
-                [game.utility(Move(self.profile, agent, label).after, agent) for label in range(game.coalitions)]
+                [
+                    game.utility(Move(self.profile, agent, label).after, agent)
+                    for label in range(game.coalitions)
+                ]
                 for agent in range(len(game.agents))
             ]
         pots: dict[int, Any] = {}
@@ -123,6 +126,10 @@ class TracedEquilibria(Cases[Profile]):
         return None if profile is None else Outcome(self.game.welfare(profile), profile)
 
 
-nash_gap.register(TracedGame, TracedGap)
-optimum.register(TracedGame, TracedOptimum)
-pure_equilibria.register(TracedGame, TracedEquilibria)
+_TRACED: dict[Any, Any] = {
+    nash_gap: TracedGap,
+    optimum: TracedOptimum,
+    pure_equilibria: TracedEquilibria,
+}
+for solver, traced_form in _TRACED.items():
+    solver.register(TracedGame, traced_form)

@@ -57,7 +57,9 @@ def game_document(game: Game) -> dict[str, Any]:
         "kind": "hsg",
         "coalitions": game.coalitions,
         "agents": [entry(index, agent) for index, agent in enumerate(game.agents)],
-        "tasks": [entry(i, task) | {"value": written(task.value)} for i, task in enumerate(game.tasks)],
+        "tasks": [
+            entry(i, task) | {"value": written(task.value)} for i, task in enumerate(game.tasks)
+        ],
     }
 
 

@@ -39,6 +39,13 @@ def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]
             return read_instance(document["instance"]), []
 
 
+def load_game(path: str | Path, unit_values: bool) -> tuple[Game, list[str]]:
+    instance, notes = load_with_notes(path, unit_values)
+    if not isinstance(instance, Game):
+        raise InputError(f'{path}: kind: this command needs a game, which has "kind": "hsg"')
+    return instance, notes
+
+
 def read_instance(document: Any) -> Any:
     kind = _kind(document)
     if kind not in READERS:

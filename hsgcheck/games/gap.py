@@ -107,7 +107,7 @@ def _strategy(game: Game, agent: int, entry: Any) -> tuple[Fraction, ...]:
             raise InputError(f"expected {game.coalitions} probabilities, not {len(chances)}")
         if min(chances) < 0:
             raise InputError(f"the probability {min(chances)} is negative")
-        total = sum(chances)
+        total = sum(chances, Fraction())
         if abs(total - 1) > ROUNDING:
             raise InputError(f'the probabilities sum to {total}, not 1; write thirds as "1/3"')
     return chances if total == 1 else tuple(chance / total for chance in chances)

@@ -87,7 +87,8 @@ class Game:
         game._agents, game._skills, game._coalitions = self._agents, self._skills, self._coalitions
         game.structure = self.structure
         game._tasks = tuple(
-            Task(task.skills, value, task.name) for task, value in zip(self._tasks, values, strict=True)
+            Task(task.skills, value, task.name)
+            for task, value in zip(self._tasks, values, strict=True)
         )
         return game
 

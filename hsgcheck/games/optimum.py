@@ -47,7 +47,7 @@ def best_packing(table: BlockTable) -> Outcome:
         if idle:
             rest += idle[0]
             continue
-        fitting = lean_blocks[(table.counts[:, lean_blocks].T <= room).all(axis=1)]
+        fitting = lean_blocks[(room >= table.counts[:, lean_blocks].T).all(axis=1)]
         before = best[rest + fitting, used - counted]
         block = fitting[(before >= 0) & (before + table.value[fitting] == best[rest, used])][0]
         blocks.append(block)

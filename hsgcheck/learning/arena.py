@@ -51,9 +51,15 @@ class Arena:
         self.scratch = loop.scratch(setting.agents, setting.coalitions)
         kernels = players.learn, noise_model, pure_deviations, mixed_deviations
         if players.compiled and is_jitted(noise_model):
-            self.loop, self.kernels = loop.play.get_overload(loop.play.signatures[0]), _typed(kernels)
+            self.loop, self.kernels = (
+                loop.play.get_overload(loop.play.signatures[0]),
+                _typed(kernels),
+            )
         else:
-            self.loop, self.kernels = loop.play.py_func, (kernels[0], _finite(noise_model), *kernels[2:])
+            self.loop, self.kernels = (
+                loop.play.py_func,
+                (kernels[0], _finite(noise_model), *kernels[2:]),
+            )
         self.stretch = max(STRETCH_ENTRIES // (setting.agents * (1 + players.draws)), 1)
         self.checkpoints = np.unique(np.geomspace(1, setting.rounds, 25).round().astype(np.int64))
 
@@ -70,7 +76,11 @@ class Arena:
         agents, players, streams = self.setting.agents, self.players, self.streams
         for done in range(0, self.setting.rounds, self.stretch):
             shape = (runs, min(self.stretch, self.setting.rounds - done), agents)
-            labels = streams.labels.random(shape) if players.mixes else np.empty((runs, int(not done), agents))
+            labels = (
+                streams.labels.random(shape)
+                if players.mixes
+                else np.empty((runs, int(not done), agents))
+            )
             if not done:
                 labels[:, 0] = streams.first_labels.random((runs, agents))
             learner = (*shape, players.draws)
@@ -110,7 +120,9 @@ class Arena:
             stable = scores[loop.REALISED_GAP] <= setting.epsilon + setting.max_utility * 1e-12
             first = np.where(stable.any(axis=1), done + stable.argmax(axis=1) + 1, np.inf)
             first_stable = np.minimum(first_stable, first)
-            marks = self.checkpoints[(done < self.checkpoints) & (self.checkpoints <= done + length)]
+            marks = self.checkpoints[
+                (done < self.checkpoints) & (self.checkpoints <= done + length)
+            ]
             if len(marks):
                 gaps = scores[loop.GAP, :, : marks[-1] - done]
                 between = np.add.reduceat(gaps, [0, *(marks[:-1] - done)], axis=1)

@@ -6,8 +6,8 @@ import numpy as np
 from numba import njit
 
 from hsgcheck.learning.compiled import OWN, PER_ROUND, STRATEGY, CompiledLearner
-from hsgcheck.learning.options import real
 from hsgcheck.learning.protocol import Setting
+from hsgcheck.options import real
 
 PLAYS, TOTAL, MEAN, RATE = range(OWN, OWN + 4)
 

@@ -68,7 +68,7 @@ def _draw_labels(state: np.ndarray, draws: np.ndarray, labels: np.ndarray) -> bo
 @njit(**PER_ROUND, inline="always")
 def _memo_slot(memo_labels: np.ndarray, labels: np.ndarray, coalitions: int) -> tuple[Any, bool]:
     """The profile's slot in the memo, and whether it is there already."""
-    slot = 0
+    slot = np.int64(0)
     for agent in range(len(labels)):
         slot = (slot * (coalitions | 1) + np.int64(labels[agent])) & (len(memo_labels) - 1)
     differences = 0
@@ -181,7 +181,9 @@ def play(
             for agent in range(agents):
                 played[agent] = label = labels[agent]
                 utility = realised[UTILITY, agent]
-                rewards[agent] = noise(utility, noise_draws[run, turn, agent], deviation, max_utility)
+                rewards[agent] = noise(
+                    utility, noise_draws[run, turn, agent], deviation, max_utility
+                )
                 history[agent, label, PLAYS] += 1
                 history[agent, label, TRUE_TOTAL] += utility
             for agent in range(details.shape[3]):

@@ -9,9 +9,9 @@ import numpy as np
 from hsgcheck.errors import InputError, unknown
 from hsgcheck.learning.baselines import EpsilonGreedy, Thompson, Uniform
 from hsgcheck.learning.compiled import HIGH, LOW, OWN, STRATEGY, CompiledLearner
-from hsgcheck.learning.options import choice
 from hsgcheck.learning.protocol import LearnerFactory, Setting
 from hsgcheck.learning.ucb_ne import UcbNe
+from hsgcheck.options import choice
 
 LEARNERS: dict[str, Any] = {
     "ucb-ne": UcbNe,
@@ -111,7 +111,7 @@ def population(
     rng: np.random.Generator,
 ) -> CompiledPopulation | ProtocolPopulation:
     chosen = LEARNERS[choice("learner", learner, LEARNERS)] if isinstance(learner, str) else learner
-    factory = partial(chosen, **options)
+    factory: partial[Any] = partial(chosen, **options)
     if factory.func not in LEARNERS.values():
         return ProtocolPopulation(factory, settings, rng)
     accepted = list(inspect.signature(factory.func).parameters)[2:]

@@ -11,10 +11,10 @@ from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.games.model import Game
 from hsgcheck.learning.arena import Arena, Streams
 from hsgcheck.learning.noise import NOISE_MODELS, NoiseModel
-from hsgcheck.learning.options import choice, generator, real
 from hsgcheck.learning.populations import population
 from hsgcheck.learning.protocol import LearnerFactory, Setting
 from hsgcheck.learning.results import Simulation
+from hsgcheck.options import choice, generator, real
 
 MAX_ROUNDS, MAX_RUNS, MAX_TRACE_ENTRIES = 10**10, 10**6, 2 * 10**7
 

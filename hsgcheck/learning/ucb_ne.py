@@ -11,8 +11,8 @@ from numba import njit
 from hsgcheck.errors import located
 from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.learning.compiled import HIGH, LOW, OWN, PER_ROUND, STRATEGY, CompiledLearner
-from hsgcheck.learning.options import choice
 from hsgcheck.learning.protocol import Setting
+from hsgcheck.options import choice
 
 # HIGH holds the UCB estimates. The rows from FIRST on hold one number each, in column 0.
 PLAYS, TOTAL, FIRST, TARGET, GAIN = range(OWN, OWN + 5)
@@ -112,7 +112,7 @@ class UcbNe(CompiledLearner):
             draws=labels if choice("tie rule", ties, ("lowest", "random")) == "random" else 0,
         )
         # An unplayed label has mean 0 and the bonus of one play: f v 1 in Eq 3 and 4.
-        self.state[0, [LOW, HIGH, FIRST]] = [[-bonus], [bonus], [-1]]
+        self.state[0, [LOW, HIGH, FIRST]] = [[-bonus], [bonus], [-1.0]]
         if str(first).strip().lower() != "uniform":
             with located('first (a label, or "uniform")'):
                 self.state[0, STRATEGY] = np.arange(labels) == to_whole(first, 0, labels - 1)

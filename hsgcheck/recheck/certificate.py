@@ -104,7 +104,10 @@ def _confirm(interpreter: Interpreter, fact: dict[str, Any]) -> str:
         shown = actual.low if actual.low == actual.high else f"about {float(actual.low):.9g}"
         require(_agrees(actual, str(stated)), f"{fact[side]} is {shown}, not {stated}")
     text = f"{fact['left']} {fact['relation']} {fact['right']}"
-    require(interpreter.holds(f"({fact['left']}) {fact['relation']} ({fact['right']})"), f"{text} is false")
+    require(
+        interpreter.holds(f"({fact['left']}) {fact['relation']} ({fact['right']})"),
+        f"{text} is false",
+    )
     return text
 
 

@@ -32,7 +32,9 @@ RELATIONS: dict[type, Callable[[int, int], bool]] = {
 class Interpreter:
     """`primitives` are the definitions that formulas may call, `names` their variables."""
 
-    def __init__(self, primitives: Mapping[str, Callable[..., Any]], names: Mapping[str, Any]) -> None:
+    def __init__(
+        self, primitives: Mapping[str, Callable[..., Any]], names: Mapping[str, Any]
+    ) -> None:
         self.primitives, self.names = primitives, names
 
     def holds(self, text: str) -> bool:
@@ -68,7 +70,9 @@ class Interpreter:
             case ast.Call(func=ast.Name(id="max" | "min" as name), args=args, keywords=[]):
                 ends = zip(*map(self._number, args), strict=True)
                 return span(*map(max if name == "max" else min, ends))
-            case ast.Call(func=ast.Name(id=name), args=args, keywords=[]) if name in self.primitives:
+            case ast.Call(func=ast.Name(id=name), args=args, keywords=[]) if (
+                name in self.primitives
+            ):
                 return span(Fraction(self.primitives[name](*map(self._argument, args))))
         raise Invalid(f"{ast.unparse(node)[:60]} is not defined here")
 

@@ -131,7 +131,9 @@ class Game:
         gains = [[self._gain(x, i, label) for label in range(self._q)] for i in range(self._n)]
         top = max(map(max, gains))
         if rule == "simultaneous" and top > epsilon:
-            best = (row.index(max(row)) if max(row) > epsilon else x[i] for i, row in enumerate(gains))
+            best = (
+                row.index(max(row)) if max(row) > epsilon else x[i] for i, row in enumerate(gains)
+            )
             return [tuple(best)]
         return [
             _moved(x, i, label)
@@ -141,7 +143,7 @@ class Game:
         ]
 
     def nearest_gap(self, start: Any, epsilon: Any, rule: str) -> Fraction:
-        """The least gap within ceil(n u_max / epsilon) steps of `start`, over all orders of moves."""
+        """The least gap within ceil(n u_max / epsilon) steps of `start`, in any order of moves."""
         threshold = fraction(epsilon)
         seen, frontier = {self._profile(start)}, {self._profile(start)}
         steps_left = math.ceil(self._n * self.max_utility() / threshold)
@@ -182,7 +184,9 @@ class Game:
         return whole(agent, 0, self._n - 1)
 
     def _profile(self, labels: Any) -> Profile:
-        require(isinstance(labels, list | tuple) and len(labels) == self._n, "a profile has n labels")
+        require(
+            isinstance(labels, list | tuple) and len(labels) == self._n, "a profile has n labels"
+        )
         return tuple(whole(label, 0, self._q - 1) for label in labels)
 
     def _support(self, strategy: Any) -> dict[int, Fraction]:

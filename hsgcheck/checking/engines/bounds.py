@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from hsgcheck.checking.evidence import Constant, Evidence, Plot, Series
+from hsgcheck.formats.evidence import Constant, Evidence, Plot, Series
 
 Pair = tuple[float, float]
 
@@ -19,7 +19,10 @@ def bound_evidence(pairs: Iterable[Pair], unit: str) -> list[Evidence]:
     measured, bounds = zip(*usable[:: math.ceil(len(usable) / MAX_POINTS)], strict=True)
     ends = [min(*bounds, *(value for value in measured if value > 0), bounds[0]), max(bounds)]
     logarithmic = min(measured) > 0 and ends[1] > 30 * ends[0]
-    series = [Series(f"a {unit}", bounds, measured, "points"), Series("equality", ends, ends, "bound")]
+    series = [
+        Series(f"a {unit}", bounds, measured, "points"),
+        Series("equality", ends, ends, "bound"),
+    ]
     return [
         Constant("Largest share of the bound", "≤ 1", f"{measured[0] / bounds[0]:.3g}"),
         Plot("Measurement against bound", "bound", "measured", series, logarithmic, logarithmic),

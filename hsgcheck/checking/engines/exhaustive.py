@@ -62,7 +62,9 @@ def try_every_instance(statement: Statement, domain: Domain, context: Context) -
                 pairs |= tally.pairs
                 context.progress(f"{name}: {counted(checked, domain.UNIT)}")
                 if tally.failures:
-                    minimality = "" if undecided else f"It is the first by {order}, among: {bounds}."
+                    minimality = (
+                        "" if undecided else f"It is the first by {order}, among: {bounds}."
+                    )
                     return Outcome("fails", METHOD, bounds, checked, tally.failures[0], minimality)
             if any(True for _ in instances):
                 return unfinished(f"the budget ran out within {name}")

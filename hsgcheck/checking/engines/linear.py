@@ -33,7 +33,9 @@ class Verdict(NamedTuple):
 
 
 class FamilySearch:
-    def __init__(self, statement: Statement, domain: ValuedDomain, family: Family, limit: int, z3: Any) -> None:
+    def __init__(
+        self, statement: Statement, domain: ValuedDomain, family: Family, limit: int, z3: Any
+    ) -> None:
         self.statement, self.domain, self.family, self.limit = statement, domain, family, limit
         self.uncovered = Uncovered(family, z3)
         self.runs = 0
@@ -59,7 +61,9 @@ class FamilySearch:
                 return True
         return False
 
-    def minimise(self, term: str, measure: Callable[[Values], Fraction | int], least: int = 0) -> None:
+    def minimise(
+        self, term: str, measure: Callable[[Values], Fraction | int], least: int = 0
+    ) -> None:
         """Make the whole number `term` as small as a failure allows, and hold it there."""
         assert self.best is not None
         while least < measure(self.best):
@@ -85,7 +89,10 @@ class FamilySearch:
                 self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
             whole = f"(and {' '.join(f'(is_int {name})' for name in names)})"
             # Bounded, so that the search for whole values ends even where there are none.
-            if any(self.find(f"(and {whole} (<= {self.uncovered.total} {10**e}))") for e in (1, 2, 3, 6)):
+            if any(
+                self.find(f"(and {whole} (<= {self.uncovered.total} {10**e}))")
+                for e in (1, 2, 3, 6)
+            ):
                 self.uncovered.require(whole)
                 self.minimise(self.uncovered.total, sum)
                 for index in reversed(range(len(names))):
@@ -97,7 +104,9 @@ def parts(values: Values) -> int:
     return sum(value > 0 for value in values)
 
 
-def _search(statement: Statement, domain: ValuedDomain, limit: int, families: list[Family]) -> list[Verdict]:
+def _search(
+    statement: Statement, domain: ValuedDomain, limit: int, families: list[Family]
+) -> list[Verdict]:
     z3 = new_context()
     return [FamilySearch(statement, domain, family, limit, z3).verdict() for family in families]
 
@@ -130,14 +139,18 @@ def decide_for_all_values(statement: Statement, domain: ValuedDomain, context: C
     if failures:
         smallest = min(failures, key=_size)
         assert smallest.failure is not None
-        tidying = FamilySearch(statement, domain, smallest.family, 0 if interrupted else 10 * limit, new_context())
+        tidying = FamilySearch(
+            statement, domain, smallest.family, 0 if interrupted else 10 * limit, new_context()
+        )
         witness = smallest.family.instance(tidying.tidy(smallest.failure))
         minimality = (
             "It is not proved to be smallest, as part of the search was left undecided."
             if undecided or stopped
             else f"It is proved smallest in {domain.ORDER}, among: {bounds}."
         )
-        return Outcome("fails", METHOD, bounds, checked, witness, minimality, interrupted=interrupted)
+        return Outcome(
+            "fails", METHOD, bounds, checked, witness, minimality, interrupted=interrupted
+        )
     if stopped or undecided:
         reason = f"stopped within {name}" if stopped else "the others spent their budget"
         scope = f"{bounds}: holds on {done}, {undecided:,} undecided; {reason}"

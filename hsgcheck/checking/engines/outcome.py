@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal
 
-from hsgcheck.checking.evidence import Evidence
+from hsgcheck.formats.evidence import Evidence
 
 Status = Literal["holds", "sampled", "fails", "contradicted", "unfinished"]
 
 
 @dataclass(frozen=True)
 class Context:
-    """`map` keeps order and may use other cores. `error` is this claim's chance of a false alarm."""
+    """`map` keeps order and may use other cores. `error` is the chance of a false alarm."""
 
     effort: str
     seed: int

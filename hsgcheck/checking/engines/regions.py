@@ -52,7 +52,11 @@ class Uncovered:
 
     def text(self, constraint: Constraint) -> str:
         (constant, *coefficients), relation = constraint
-        terms = [f"(* {_whole(c)} {name})" for c, name in zip(coefficients, self.names, strict=False) if c]
+        terms = [
+            f"(* {_whole(c)} {name})"
+            for c, name in zip(coefficients, self.names, strict=False)
+            if c
+        ]
         return f"({relation} (+ 0 {' '.join(terms)}) {_whole(-constant)})"
 
     def cover(self, region: Iterable[Constraint]) -> None:
@@ -75,7 +79,9 @@ class Uncovered:
         if restriction:
             self._guards += 1
             guard = f"guard{self._guards}"
-            self._solver.from_string(f"(declare-const {guard} Bool)(assert (=> {guard} {restriction}))")
+            self._solver.from_string(
+                f"(declare-const {guard} Bool)(assert (=> {guard} {restriction}))"
+            )
             assumptions.append(z3.Bool(guard, self.context))
         answer = self._solver.check(*assumptions)
         if answer == z3.unknown:
@@ -83,13 +89,17 @@ class Uncovered:
         if answer == z3.unsat:
             return None
         model = self._solver.model()
-        return tuple(Fraction(model.eval(variable, True).as_string()) for variable in self._variables)
+        return tuple(
+            Fraction(model.eval(variable, True).as_string()) for variable in self._variables
+        )
 
 
 def _always(constraint: Constraint) -> bool:
     """True for all non-negative values."""
     coefficients, relation = constraint
-    return min(coefficients) >= 0 and (relation == ">=" or (relation == ">" and coefficients[0] > 0))
+    return min(coefficients) >= 0 and (
+        relation == ">=" or (relation == ">" and coefficients[0] > 0)
+    )
 
 
 def _reduced(constraint: Constraint) -> Constraint:

@@ -52,7 +52,9 @@ def sample_and_shrink(statement: Statement, domain: ValuedDomain, context: Conte
                 hypothesis.seed(context.seed)(settings(test))()
     except _Fails as failure:
         minimality = "Hypothesis shrank it; it is not proved to be smallest."
-        return Outcome("fails", METHOD, domain.describe(), len(checked), failure.args[0], minimality)
+        return Outcome(
+            "fails", METHOD, domain.describe(), len(checked), failure.args[0], minimality
+        )
     except KeyboardInterrupt:
         return Outcome("unfinished", METHOD, "sampling stopped", len(checked), interrupted=True)
     return Outcome("sampled", METHOD, counted(len(checked), f"sampled {domain.UNIT}"), len(checked))

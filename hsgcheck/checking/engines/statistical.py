@@ -11,8 +11,8 @@ import numpy as np
 from hsgcheck.checking.engines.bounds import Pair, bound_evidence
 from hsgcheck.checking.engines.outcome import Context, Outcome, Status
 from hsgcheck.checking.evaluation import Statement, evaluate
-from hsgcheck.checking.evidence import Constant
 from hsgcheck.checking.run_domain import Runs
+from hsgcheck.formats.evidence import Constant
 from hsgcheck.games.model import Game
 
 METHOD = "exact binomial test"
@@ -73,6 +73,9 @@ def count_failures(statement: Statement, domain: Runs, context: Context) -> Outc
         status, scope = "contradicted", f"{scope}; p = {p_value:.1g}, tested at {level:.1g}"
         evidence.insert(0, evidence.pop())
     elif worst.failures > allowed * runs:
-        status, scope = "unfinished", f"{scope}: too many failures to support it, too few to be sure"
+        status, scope = (
+            "unfinished",
+            f"{scope}: too many failures to support it, too few to be sure",
+        )
     witness = None if status == "sampled" else worst.game
     return Outcome(status, METHOD, scope, checked, witness, evidence=evidence)

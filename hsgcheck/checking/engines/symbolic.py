@@ -42,7 +42,9 @@ def inequality(text: str, formula: Callable[..., tuple[list[Any], Any]]) -> Step
         import z3
 
         context = z3.Context()
-        premises, conclusion = formula(*(z3.Real(n, context) for n in signature(formula).parameters))
+        premises, conclusion = formula(
+            *(z3.Real(n, context) for n in signature(formula).parameters)
+        )
         answers = []
         for goals in (premises, [*premises, z3.Not(conclusion)]):
             solver = z3.SolverFor("QF_NRA", ctx=context)

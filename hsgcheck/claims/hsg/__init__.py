@@ -9,6 +9,16 @@ PAPER = Paper(
     "Jaber Valizadeh and Ray Telikani",
     "Not checked here: the claims of novelty, the cited hardness results, and the experiments of "
     "Figures 1 to 3.",
+    main=(
+        "hsg.lemma-1.singleton-tasks",
+        "hsg.lemma-1.singleton-agents",
+        "hsg.theorem-1",
+        "hsg.theorem-1.singleton-tasks",
+        "hsg.lemma-2",
+        "hsg.lemma-2.per-label",
+        "hsg.theorem-2",
+        "hsg.theorem-2.average",
+    ),
 )
 
 MODULES = (

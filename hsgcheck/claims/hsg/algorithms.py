@@ -72,7 +72,9 @@ def returns_near_best(estimates: Any, epsilon: Any, *, factor: Fraction = Fracti
     repair="Let the loop run to the larger of n and ⌈n u_max / ε⌉.",
     instead=["hsg.algorithm-2"],
 )
-def always_returns(game: Any, *, epsilon: Fraction = Fraction(1), rounds: int = 500, delta: Fraction = DELTA) -> Any:
+def always_returns(
+    game: Any, *, epsilon: Fraction = Fraction(1), rounds: int = 500, delta: Fraction = DELTA
+) -> Any:
     r"""ε-BRD always returns
 
     For every $\varepsilon \in (0,1]$, Algorithm 2 reaches its line 8 on UCB-NE's estimates.
@@ -85,7 +87,9 @@ def always_returns(game: Any, *, epsilon: Fraction = Fraction(1), rounds: int = 
 
 def output_gap(found: Findings) -> list[Constant]:
     least = shown(TracedGame(found.witness).least_pure_gap)
-    return [Constant("Gap of the output", f"≤ ε = {found.where['epsilon']}", f"≥ {least} for every T")]
+    return [
+        Constant("Gap of the output", f"≤ ε = {found.where['epsilon']}", f"≥ {least} for every T")
+    ]
 
 
 @paper_claim(
@@ -98,8 +102,8 @@ def output_gap(found: Findings) -> list[Constant]:
     premises=[PURE_PLAY],
     proof=Proof("ucb-ne-is-pure.md"),
     measure=output_gap,
-    repair="The output is within ε of each agent's best optimistic estimate, which is a weaker property.",
-    instead=["hsg.algorithm-2", "hsg.theorem-2.time-average"],
+    repair="The output is within ε of each agent's best optimistic estimate.",
+    instead=["hsg.algorithm-2"],
 )
 def output_is_stable(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     r"""UCB-NE's output is an ε-equilibrium

@@ -11,7 +11,9 @@ def potential(game: Any, profile: Any) -> Any:
     """With singleton tasks: the sum over coalitions and tasks of v(j) H(holders of its skill)."""
     total = 0
     for task in game.tasks:
-        holders = [x for x, agent in zip(profile, game.agents, strict=True) if task.skills <= agent.skills]
+        holders = [
+            x for x, agent in zip(profile, game.agents, strict=True) if task.skills <= agent.skills
+        ]
         ranks = (holders[: place + 1].count(label) for place, label in enumerate(holders))
         total += task.value * sum(Fraction(1, rank) for rank in ranks)
     return total
@@ -29,7 +31,10 @@ def potential_is_exact(game: Any) -> Any:
 POTENTIAL_STEPS = [
     identity(
         "A newcomer to h holders of a skill worth V gets V (H(h+1) - H(h)).",
-        lambda sympy, v, h: (sympy.expand_func(v * (sympy.harmonic(h + 1) - sympy.harmonic(h))), v / (h + 1)),
+        lambda sympy, v, h: (
+            sympy.expand_func(v * (sympy.harmonic(h + 1) - sympy.harmonic(h))),
+            v / (h + 1),
+        ),
     ),
     lemma(
         "Every move changes the potential by exactly the mover's gain.",

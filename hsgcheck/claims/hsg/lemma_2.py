@@ -23,7 +23,9 @@ def width_by_round(game: Any, rounds: int, delta: Fraction) -> Any:
 def width_against_spread(found: Findings) -> Iterator[Any]:
     game, rounds, delta = found.witness, found.where["rounds"], found.where["delta"]
     least, most = map(approximate, TracedGame(game).utility_range(found.where["agent"]))
-    yield Constant("Chance that all intervals hold", f"≥ {float(1 - delta):g}", f"0 at T = {rounds:,}")
+    yield Constant(
+        "Chance that all intervals hold", f"≥ {float(1 - delta):g}", f"0 at T = {rounds:,}"
+    )
     lengths = [math.ceil(rounds * 2 ** (step / 2)) for step in range(-8, 9)]
     widths = [approximate(width_by_round(game, length, delta)) for length in lengths]
     series = [
@@ -68,7 +70,10 @@ def miss_probability(max_utility: Any, chance: Any, rounds: Any, delta: Fraction
     unmissed = [Fraction(1)]  # by the number of rewards of u_max so far
     p, room = chance.exact, log(confidence_term(1, rounds, delta))
     for plays in range(1, rounds + 1):
-        after = [(1 - p) * same + p * fewer for same, fewer in zip([*unmissed, 0], [0, *unmissed], strict=True)]
+        after = [
+            (1 - p) * same + p * fewer
+            for same, fewer in zip([*unmissed, 0], [0, *unmissed], strict=True)
+        ]
         errors = [max_utility * (Fraction(wins, plays) - p) for wins in range(plays + 1)]
         unmissed = [w * (plays * e**2 <= room).holds for w, e in zip(after, errors, strict=True)]
     return quantity(1 - sum(unmissed)).named("miss_probability", max_utility, chance, rounds, delta)
@@ -77,7 +82,9 @@ def miss_probability(max_utility: Any, chance: Any, rounds: Any, delta: Fraction
 def scale_threshold(found: Findings) -> list[Constant]:
     if "max_utility" not in found.where:
         return []
-    return [Constant("Largest u_max served", "any", f"fails at {float(found.where['max_utility']):g}")]
+    return [
+        Constant("Largest u_max served", "any", f"fails at {float(found.where['max_utility']):g}")
+    ]
 
 
 @paper_claim(

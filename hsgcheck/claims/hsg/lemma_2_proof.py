@@ -16,7 +16,10 @@ GRID = Numbers(
 UNION_STEPS = [
     identity(
         "Eq 7: Hoeffding's bound at the bonus is 2 A^(-2n^3), with A = 4(n^2+1)T/δ.",
-        lambda sympy, n, a, f: (2 * sympy.exp(-2 * f * (n**3 * sympy.log(a) / f)), 2 * a ** (-2 * n**3)),
+        lambda sympy, n, a, f: (
+            2 * sympy.exp(-2 * f * (n**3 * sympy.log(a) / f)),
+            2 * a ** (-2 * n**3),
+        ),
     ),
     inequality(
         "A >= 1, and 2 n^2 T / A <= δ.",
@@ -29,7 +32,9 @@ UNION_STEPS = [
 
 
 def union_bound(agents: Any, rounds: Any, delta: Any, exponent: Fraction) -> Any:
-    return 2 * agents**2 * rounds * confidence_term(agents, rounds, delta) ** -(exponent * agents**3)
+    return (
+        2 * agents**2 * rounds * confidence_term(agents, rounds, delta) ** -(exponent * agents**3)
+    )
 
 
 @paper_claim(

@@ -54,9 +54,11 @@ def within_azuma_radius(run: Any, width: Fraction) -> Any:
 def per_label(run: Any, *, width: Fraction = Fraction(1)) -> Any:
     r"""The scaled bonus covers each label's average mean
 
-    With probability at least $1-\delta$, for all $i$, $\ell$ and $t \le T$ with $f_{i,\ell}^t \ge 1$,
+    With probability at least $1-\delta$, for all $i$, $\ell$ and $t \le T$ with
+    $f_{i,\ell}^t \ge 1$,
     $|\hat u_{i,\ell}^t - \bar u_{i,\ell}^t| \le u_{\max}\, \hat b_{i,\ell}^t$, where
-    $\bar u_{i,\ell}^t$ averages $\bar u_i(x^\tau)$ over the rounds $\tau \le t$ with $x_i^\tau = \ell$.
+    $\bar u_{i,\ell}^t$ averages $\bar u_i(x^\tau)$ over the rounds $\tau \le t$ with
+    $x_i^\tau = \ell$.
     """
     return within_printed_radius(run, width, per_profile=False)
 
@@ -73,7 +75,10 @@ def per_label(run: Any, *, width: Fraction = Fraction(1)) -> Any:
             *UNION_STEPS,
             inequality(
                 "q <= A, so the q^n profiles cost at most n of the 2n^3 powers of A, leaving one.",
-                lambda n, q, a: ([n >= 1, q <= n, a >= 4 * (n * n + 1)], (q <= a) & (2 * n * n * n - n >= 1)),
+                lambda n, q, a: (
+                    [n >= 1, q <= n, a >= 4 * (n * n + 1)],
+                    (q <= a) & (2 * n * n * n - n >= 1),
+                ),
             ),
         ],
     ),
@@ -90,7 +95,9 @@ def per_profile(run: Any, *, width: Fraction = Fraction(1)) -> Any:
 
 def how_much_wider(found: Findings) -> list[Constant]:
     ratio = printed_radius(5, 500, 0.1) / azuma_radius(5, 5, 500, 0.1)
-    return [Constant("Eq 4 over this radius, at n = q = 5, T = 500, δ = 0.1", "", f"{ratio:.1f} times")]
+    return [
+        Constant("Eq 4 over this radius, at n = q = 5, T = 500, δ = 0.1", "", f"{ratio:.1f} times")
+    ]
 
 
 @paper_claim(
@@ -105,7 +112,13 @@ def how_much_wider(found: Findings) -> list[Constant]:
             identity(
                 "Azuma-Hoeffding at this radius, summed over nqT estimates, gives exactly δ.",
                 lambda sympy, n, q, t, delta, f, u: (
-                    n * q * t * 2 * sympy.exp(-2 * f * (u**2 * sympy.log(2 * n * q * t / delta) / (2 * f)) / u**2),
+                    n
+                    * q
+                    * t
+                    * 2
+                    * sympy.exp(
+                        -2 * f * (u**2 * sympy.log(2 * n * q * t / delta) / (2 * f)) / u**2
+                    ),
                     delta,
                 ),
             )

@@ -50,7 +50,7 @@ def bonus_by_delta(found: Findings) -> Iterator[Any]:
     id="hsg.delta-direction",
     source="Sensitivity analysis",
     kind="informal remark",
-    reading='"Explores less" is read as "has a smaller bonus". Nothing else of the remark is checked.',
+    reading='"Explores less" is read as "has a smaller bonus". Nothing else is checked.',
     proof=Proof("delta-direction.md"),
     measure=bonus_by_delta,
     repair="A smaller δ gives a slightly larger bonus.",
@@ -60,4 +60,6 @@ def smaller_delta_explores_less(agents: Any, rounds: Any, smaller: Any, larger: 
 
     If $\delta < \delta'$, the bonus of Eq 4 is no larger at $\delta$ than at $\delta'$.
     """
-    return implies(smaller < larger, lambda: bonus(agents, rounds, smaller) <= bonus(agents, rounds, larger))
+    return implies(
+        smaller < larger, lambda: bonus(agents, rounds, smaller) <= bonus(agents, rounds, larger)
+    )

@@ -7,9 +7,9 @@ from typing import Any
 
 from hsgcheck import Constant, Games, Plot, Proof, Series, Table, dynamics, forall, nash_gap
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.witnesses import partition_text
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import EPSILON, step_bound
+from hsgcheck.formats.display import partition_text
 from hsgcheck.recheck.published import PURE_PLAY
 
 REPAIR = (
@@ -30,11 +30,16 @@ def cycle_evidence(found: Findings, rule: str = "best") -> Iterator[Any]:
     path = dynamics(game, found.where["start"], rule, epsilon)
     if path.cycle:
         yield steps_needed(found)
-        rows = [[str(list(x)), partition_text(game, x), str(nash_gap(game, x).gap)] for x in path.cycle]
+        rows = [
+            [str(list(x)), partition_text(game, x), str(nash_gap(game, x).gap)] for x in path.cycle
+        ]
         yield Table("The cycle", ["Profile", "Coalitions", "Nash gap"], rows)
         visits = (path.profiles + path.cycle * 20)[:20]
         steps, gaps = range(1, len(visits) + 1), [nash_gap(game, x).gap for x in visits]
-        series = [Series("Nash gap", steps, gaps), Series("ε", steps, [epsilon] * len(gaps), "bound")]
+        series = [
+            Series("Nash gap", steps, gaps),
+            Series("ε", steps, [epsilon] * len(gaps), "bound"),
+        ]
         yield Plot("The gap along the dynamics", "step", "Nash gap", series)
 
 
@@ -57,7 +62,9 @@ def best_responses(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     $T_0 \le \lceil n\, u_{\max} / \varepsilon \rceil$ has
     $\max_i \left( U_i(\sigma_i^*, \sigma_{-i}^{T_0}) - U_i(\sigma^{T_0}) \right) \le \varepsilon$.
     """
-    return forall(game.partitions(), lambda start: game.nearest_gap(start, epsilon, "best") <= epsilon)
+    return forall(
+        game.partitions(), lambda start: game.nearest_gap(start, epsilon, "best") <= epsilon
+    )
 
 
 @paper_claim(

@@ -45,7 +45,9 @@ def after_best_responses(game: Any, epsilon: Fraction, conclusion: Callable[[Mov
 
     def test(move: Move) -> Any:
         gain = game.gain(move)
-        return implies(all_of(gain > epsilon, gain == game.gap(move.profile)), lambda: conclusion(move))
+        return implies(
+            all_of(gain > epsilon, gain == game.gap(move.profile)), lambda: conclusion(move)
+        )
 
     return forall(game.partitions(), lambda profile: forall(game.moves(profile), test))
 
@@ -69,7 +71,10 @@ def others_unchanged(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
 
     def unchanged(move: Move) -> Any:
         others = [agent for agent in range(len(game.agents)) if agent != move.agent]
-        return forall(others, lambda other: game.utility(move.after, other) == game.utility(move.profile, other))
+        return forall(
+            others,
+            lambda other: game.utility(move.after, other) == game.utility(move.profile, other),
+        )
 
     return after_best_responses(game, epsilon, unchanged)
 
@@ -90,4 +95,6 @@ def welfare_rises(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     If agent $i$ alone switches to a best response $\sigma_i^*$ that gains more than $\varepsilon$,
     then $\mathrm{SW}(\sigma_i^*, \sigma_{-i}) \ge \mathrm{SW}(\sigma)$.
     """
-    return after_best_responses(game, epsilon, lambda move: game.welfare(move.after) >= game.welfare(move.profile))
+    return after_best_responses(
+        game, epsilon, lambda move: game.welfare(move.after) >= game.welfare(move.profile)
+    )

@@ -24,7 +24,10 @@ BOUND_STEPS = [
     ),
     inequality(
         "Steps that each add more than epsilon to it number fewer than n u_max / epsilon.",
-        lambda steps, rise, most, eps: ([eps > 0, rise > steps * eps, rise <= most], steps < most / eps),
+        lambda steps, rise, most, eps: (
+            [eps > 0, rise > steps * eps, rise <= most],
+            steps < most / eps,
+        ),
     ),
 ]
 
@@ -70,7 +73,9 @@ def all_at_once(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     If $|S_j| = 1$ for every task, simultaneous best responses reach an $\varepsilon$-equilibrium
     within $\lceil n\, u_{\max} / \varepsilon \rceil$ steps.
     """
-    return forall(game.partitions(), lambda start: game.nearest_gap(start, epsilon, "simultaneous") <= epsilon)
+    return forall(
+        game.partitions(), lambda start: game.nearest_gap(start, epsilon, "simultaneous") <= epsilon
+    )
 
 
 @paper_claim(

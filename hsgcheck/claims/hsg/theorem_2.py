@@ -4,13 +4,32 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from hsgcheck import Constant, Games, Proof, Runs, Series, at_most, by_effort, forall, identity, implies, inequality
+from hsgcheck import (
+    Constant,
+    Games,
+    Proof,
+    Runs,
+    Series,
+    at_most,
+    by_effort,
+    forall,
+    identity,
+    implies,
+    inequality,
+)
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.evidence import Plot
-from hsgcheck.checking.measurements import by_horizon, for_long_horizons, growth_exponent, horizons, learner_table, regret_plot
+from hsgcheck.checking.measurements import (
+    by_horizon,
+    for_long_horizons,
+    growth_exponent,
+    horizons,
+    learner_table,
+    regret_plot,
+)
 from hsgcheck.checking.quantities import approximate, quantity
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import DELTA, regret_bound
+from hsgcheck.formats.evidence import Plot
 from hsgcheck.recheck.published import LINEAR_GROWTH, PURE_PLAY
 
 BOUND_IS_SUBLINEAR = identity(
@@ -27,7 +46,9 @@ def regret_evidence(found: Findings, games: list[Any], **play: Any) -> Iterator[
     regret = by_horizon(games, lengths, found.seed, runs=2, delta=delta, **play)["average_regret"]
     yield Constant("Growth of the regret", "T^0.5, up to logs", growth_exponent(lengths, regret))
     bound = [
-        float(found.where["constant"]) * sum(approximate(regret_bound(len(g.agents), t, delta)) for g in games) / len(games)
+        float(found.where["constant"])
+        * sum(approximate(regret_bound(len(g.agents), t, delta)) for g in games)
+        / len(games)
         for t in lengths
     ]
     yield regret_plot(lengths, regret, bound, float(sum(g.max_utility for g in games)) / len(games))
@@ -57,14 +78,16 @@ def on_the_witness(found: Findings, **play: Any) -> Iterator[Any]:
     proof=Proof("theorem-2.md", [BOUND_IS_SUBLINEAR]),
     measure=on_the_witness,
     repair="A learner that plays only pure profiles needs a game with a pure equilibrium. In the "
-    "subclasses that have one, and with noise, the measurements fit the stated rate.",
-    instead=["hsg.theorem-2.average", "hsg.theorem-2.noisy-singleton-tasks", "hsg.theorem-2.time-average"],
+    "subclasses that have one, and with noise, the sampled runs stay within the bound.",
+    instead=["hsg.theorem-2.average", "hsg.theorem-2.noisy-singleton-tasks"],
 )
-def cumulative_regret(game: Any, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA) -> Any:
+def cumulative_regret(
+    game: Any, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA
+) -> Any:
     r"""UCB-NE's cumulative Nash regret is O(√(T log T))
 
     In every game, UCB-NE with $\varepsilon = 1/T$ has, with probability at least $1-\delta$,
-    $\sum_{t=1}^T \Delta_t \le O\left(\sqrt{n^3 T \log(n^2T/\delta)}\right)\left(\sqrt{n^3}+1\right)$,
+    $\sum_{t=1}^T \Delta_t \le O\left(\sqrt{n^3 T \log(n^2T/\delta)}\right)(\sqrt{n^3}+1)$,
     where $\Delta_t$ is the Nash gap of $\sigma^t$.
     """
 
@@ -101,30 +124,39 @@ def average_regret(game: Any, *, factor: Fraction = Fraction(1)) -> Any:
 
 
 def frequency_evidence(found: Findings) -> Iterator[Any]:
-    games, lengths = found.domain.chosen_games(found.seed)[:4], horizons(found)[:-2]
-    means = by_horizon(games, lengths, found.seed, runs=3)
+    games, lengths = found.domain.chosen_games(found.seed)[:12], horizons(found)[:-2]
+    means = by_horizon(games, lengths, found.seed, runs=2)
+    gaps = means["frequency_gap"]
+    name = f"Mean gap at T = {lengths[0]:,} and {lengths[-1]:,}"
+    yield Constant(name, "falls to 0", f"{gaps[0]:.2g} and {gaps[-1]:.2g}")
     series = [
-        Series("gap of the frequencies", lengths, means["frequency_gap"]),
+        Series("gap of the frequencies", lengths, gaps),
         Series("average Nash regret", lengths, means["average_regret"]),
         Series("uniform play", lengths, [0] * len(lengths)),
     ]
     yield Plot(f"Means over {len(games)} games", "horizon T", "Nash gap", series, log_x=True)
-    yield learner_table(games, 10_000, found.seed, runs=3)
+    yield learner_table(games[:4], 10_000, found.seed, runs=3)
 
 
 @paper_claim(
-    Runs(Games(agents=4, skills=3), samples=by_effort(4, 10, 60), rounds=by_effort(10_000, 100_000, 1_000_000), runs=20),
+    Runs(
+        Games(agents=4, skills=3),
+        samples=by_effort(80, 80, 200),
+        rounds=by_effort(10_000, 20_000, 1_000_000),
+        runs=14,
+    ),
     id="hsg.theorem-2.time-average",
     source="Theorem 2",
     origin="extension",
-    reading="A limit cannot be sampled, so this is its finite form, with noise 0.1. Passing is no "
-    "sign of stable play: agents that swap labels in lockstep pass too.",
+    reading='A limit cannot be sampled, so this is a finite form of "the gap vanishes", with '
+    "noise 0.1, and its verdict does not settle the limit. A small gap is no sign of stable "
+    "play: agents that swap labels in lockstep have none.",
     measure=frequency_evidence,
 )
-def time_average(run: Any, *, tolerance: Fraction = Fraction(1, 10)) -> Any:
-    r"""The gap of UCB-NE's empirical frequencies is small
+def time_average(run: Any, *, tolerance: Fraction = Fraction(1, 100)) -> Any:
+    r"""The gap of UCB-NE's empirical frequencies is near 0 at a long horizon
 
     With probability at least $1-\delta$, the profile $\bar\sigma_i(\ell) = f_{i,\ell}^T / T$ has a
-    Nash gap of at most $u_{\max}/10$ at the horizon tested.
+    Nash gap of at most $u_{\max}/100$ at the horizon tested.
     """
     return at_most(run.frequency_gap, tolerance * run.max_utility)

@@ -28,14 +28,15 @@ SOURCE = "Theorem 2, as the introduction limits it"
     premises=[LOCKSTEP, LINEAR_GROWTH],
     proof=Proof("lockstep.md", [BOUND_IS_SUBLINEAR]),
     measure=partial(on_the_witness, noise=0, first=0),
-    repair="Assume noise or random tie-breaking. No proof is known then, but the runs fit the rate.",
+    repair="Assume noise or random tie-breaking. No proof is known then, but the "
+    "sampled runs stay within the bound.",
     instead=["hsg.theorem-2.noisy-singleton-tasks", "hsg.theorem-2.noisy-singleton-agents"],
 )
 def in_lockstep(game: Any, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA) -> Any:
     r"""In the subclasses, UCB-NE's regret is O(√(T log T))
 
     With singleton tasks or singleton agents, with probability at least $1-\delta$,
-    $\sum_{t=1}^T \Delta_t \le O\left(\sqrt{n^3 T \log(n^2T/\delta)}\right)\left(\sqrt{n^3}+1\right)$.
+    $\sum_{t=1}^T \Delta_t \le O\left(\sqrt{n^3 T \log(n^2T/\delta)}\right)(\sqrt{n^3}+1)$.
     """
 
     def within_bound(rounds: int) -> Any:

@@ -27,7 +27,9 @@ def example_1(
     $(0, 13.5, 7.5, 9)$ under $x' = (1,2,2,2)$.
     """
     computed = game.utilities([0, 0, 0, 1]) + game.utilities([0, 1, 1, 1])
-    return all_of(*(u == stated for u, stated in zip(computed, under_x + under_x_prime, strict=True)))
+    return all_of(
+        *(u == stated for u, stated in zip(computed, under_x + under_x_prime, strict=True))
+    )
 
 
 @paper_claim(

@@ -1,4 +1,4 @@
-"""Checks on the numbers and names that configure a simulation."""
+"""Checks on the numbers and names that users pass as options."""
 
 import math
 from collections.abc import Collection

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import singledispatch
 from itertools import islice
 
-from hsgcheck.checking.evidence import Table
+from hsgcheck.formats.evidence import Table
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, to_blocks
 

@@ -1,0 +1,3 @@
+from hsgcheck.cli import main
+
+main()

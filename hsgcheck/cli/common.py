@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from hsgcheck.errors import InputError
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+InstanceFile = Annotated[Path, Argument(metavar="FILE", help="An instance file or a certificate.")]
+UnitValues = Annotated[
+    bool, Option("--unit-values", help="In an MRTA-Benchmark file, make every task worth 1.")
+]
+ClaimFiles = Annotated[
+    list[Path] | None,
+    Option("--claims", metavar="FILE.py", help="A Python file with your claims. It is run."),
+]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Workers = Annotated[int | None, Option(help="Processes to use.  [default: one per core]")]
+
+
+def number(help: str) -> Any:
+    """An option that is passed on as typed, so that 0.1 and 1/3 stay exact."""
+    return Option(metavar="NUMBER", help=help)
+
+
+def assignments(option: str, given: list[str] | None) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in given or ():
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise InputError(f"{option}: expected NAME=VALUE, not {text!r}")
+        if name in pairs:
+            raise InputError(f"{option}: {name} is given twice")
+        pairs[name] = value
+    return pairs

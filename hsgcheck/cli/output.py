@@ -1,0 +1,67 @@
+"""Printing for people and for programs."""
+
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from typing import Any
+
+from hsgcheck.formats.documents import to_json
+
+
+def print_json(result: Any, **more: Any) -> None:
+    print(to_json(_plain(result) | _plain(more)))
+
+
+def _plain(value: Any) -> Any:
+    """Exact numbers become strings. Of a result, the fields that its repr shows are kept."""
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.repr}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Fraction) or value == math.inf else value
+
+
+def readable(number: Any) -> str:
+    """An exact number, with decimals beside it where they help."""
+    if isinstance(number, Fraction) and number.denominator > 1 and 1e-300 < abs(number) < 1e300:
+        return f"{number} ({float(number):.6g})"
+    return str(number)
+
+
+def print_rows(rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns. The last one is never padded or cut."""
+    texts = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    for row in texts:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}.")
+
+
+@contextmanager
+def progress_bar(name: str) -> Iterator[Callable[..., None]]:
+    """Yields `update(total=, advance=, detail=)`. Where no terminal watches, it shows nothing."""
+    if not sys.stderr.isatty():
+        yield lambda **changes: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn(name),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[detail]}", markup=False),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(name, total=None, detail="")
+        yield lambda **changes: bar.update(task, **changes)

@@ -1,0 +1,65 @@
+"""`hsgcheck recheck`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit
+
+from hsgcheck.cli.common import AsJson, ClaimFiles
+from hsgcheck.cli.output import print_json
+from hsgcheck.errors import InputError
+from hsgcheck.formats.documents import read_json
+
+
+def recheck(
+    paths: Annotated[list[Path], Argument(metavar="FILE-or-DIR...")],
+    files: ClaimFiles = None,
+    as_json: AsJson = False,
+) -> None:
+    """Confirm certificates in exact arithmetic, with none of the solvers."""
+    from hsgcheck.recheck.certificate import check_certificate
+
+    with redirect_stdout(sys.stderr):
+        replay = _replay_with(files) if files else None
+        found = [
+            {"file": str(file), **check_certificate(certificate, replay)._asdict()}
+            for path in paths
+            for file, certificate in _certificates(path)
+        ]
+    valid = all(entry["valid"] for entry in found)
+    if as_json:
+        print_json({"valid": valid, "certificates": found})
+    else:
+        for entry in found:
+            print(f"{'valid' if entry['valid'] else 'INVALID'}  {entry['file']}: {entry['reason']}")
+            for text in entry["confirmed"] if len(found) == 1 else ():
+                print(f"  confirmed: {text}")
+            for text in entry["premises"]:
+                print(f"  taken from a written proof: {text}")
+    raise Exit(0 if valid else 1)
+
+
+def _replay_with(files: list[Path]) -> Any:
+    from hsgcheck.checking.certificates import replay
+    from hsgcheck.verification import gather
+
+    return partial(replay, {claim.id: claim for claim in gather([], files)})
+
+
+def _certificates(path: Path) -> Iterator[tuple[Path, Any]]:
+    """In a folder, whatever has the marks of a certificate, so that a damaged one is not missed."""
+    files = sorted(path.rglob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
+    found = False
+    for file in files:
+        document = read_json(file)
+        if isinstance(document, dict) and (
+            document.get("kind") == "certificate" or document.keys() & {"claim", "facts"}
+        ):
+            found = True
+            yield file, document
+    if not found:
+        raise InputError(f'{path}: there is no certificate here; one has "kind": "certificate"')

@@ -1,0 +1,108 @@
+"""`hsgcheck simulate`."""
+
+import sys
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from hsgcheck.cli.common import AsJson, InstanceFile, Seed, UnitValues, assignments, number
+from hsgcheck.cli.output import print_json, print_notes, print_rows
+from hsgcheck.formats.files import require_new
+
+
+def simulate(
+    file: InstanceFile,
+    learner: Annotated[
+        str,
+        Option(metavar="NAME|FILE.py:Class", help="ucb-ne, eps-greedy, thompson or uniform."),
+    ] = "ucb-ne",
+    rounds: Annotated[str, number("T.")] = "500",
+    runs: Annotated[str, number("Independent runs to average.")] = "1",
+    noise: Annotated[str, number("The standard deviation of a reward.")] = "0.1",
+    noise_model: Annotated[str, Option(metavar="gaussian|bounded|clipped|bernoulli")] = "gaussian",
+    seed: Seed = 0,
+    delta: Annotated[str | None, number("The confidence parameter.  [default: 0.1]")] = None,
+    epsilon: Annotated[str | None, number("The gap that counts as stable.  [default: 1/T]")] = None,
+    max_utility: Annotated[str | None, number("u_max.  [default: the highest utility]")] = None,
+    first: Annotated[str | None, Option(metavar="LABEL|uniform", help="ucb-ne: round 1.")] = None,
+    ties: Annotated[str | None, Option(metavar="lowest|random", help="ucb-ne: tie rule.")] = None,
+    restart: Annotated[
+        str | None, Option(metavar="previous|first", help="ucb-ne: where Algorithm 2 starts.")
+    ] = None,
+    scaled: Annotated[bool, Option("--scaled", help="ucb-ne: the bonus times u_max.")] = False,
+    explore: Annotated[str | None, number("eps-greedy: first rate.  [default: 0.4]")] = None,
+    decay: Annotated[str | None, number("eps-greedy: its decay.  [default: 0.9]")] = None,
+    floor: Annotated[str | None, number("eps-greedy: least rate.  [default: 0.01]")] = None,
+    prior_scale: Annotated[str | None, number("thompson: prior spread.  [default: u_max]")] = None,
+    option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A keyword for your own class.")
+    ] = None,
+    trace: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write every round to this new file.")
+    ] = None,
+    unit_values: UnitValues = False,
+    as_json: AsJson = False,
+) -> None:
+    """Play the repeated game with bandit feedback, and score it with exact oracles."""
+    import hsgcheck
+    from hsgcheck.formats.instances import load_with_notes
+    from hsgcheck.formats.python_files import named_object
+    from hsgcheck.formats.traces import write_trace
+
+    instance, notes = load_with_notes(file, unit_values)
+    if trace:
+        require_new(trace)
+    given = {"delta": delta, "epsilon": epsilon, "max_utility": max_utility}
+    given |= {"first": first, "ties": ties, "restart": restart, "prior_scale": prior_scale}
+    given |= {"explore": explore, "decay": decay, "floor": floor}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    options |= {"scaled": True} if scaled else {}
+    options |= {name: _literal(text) for name, text in assignments("--option", option).items()}
+    play = {"rounds": rounds, "runs": runs, "noise": noise, "noise_model": noise_model}
+    with redirect_stdout(sys.stderr):
+        chosen = named_object(learner) if ":" in learner else learner
+        result = hsgcheck.simulate(
+            instance, chosen, **{"seed": seed, "trace": bool(trace)} | play | options
+        )
+    if trace:
+        write_trace(result.trace, trace)
+    if as_json:
+        print_json(result, notes=notes)
+    else:
+        _print_game_runs(instance, result)
+        print_notes(notes)
+
+
+def _literal(text: str) -> Any:
+    from ast import literal_eval
+
+    with suppress(ValueError, SyntaxError):
+        return literal_eval({"true": "True", "false": "False"}.get(text.lower(), text))
+    return text
+
+
+def _print_game_runs(game: Any, result: Any) -> None:
+    """Uniform play has no regret and learns nothing, so it stands beside every result."""
+    from fractions import Fraction
+
+    from hsgcheck import nash_gap
+
+    uniform = [[Fraction(1, game.coalitions)] * game.coalitions] * len(game.agents)
+    baseline = nash_gap(game, uniform)
+    reached = f"in {result.reached_equilibrium:.0%} of runs"
+    if result.time_to_equilibrium:
+        reached += f", first at round {result.time_to_equilibrium:.1f} on average"
+    welfare = float(sum(baseline.utilities))
+    print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
+    rows = [
+        ("Nash regret", f"{result.average_regret:.4g} (uniform play: {baseline.gap})"),
+        ("  by Definition 2", f"{result.definition_2_regret:.4g}"),
+        ("  of the profiles drawn", f"{result.realised_regret:.4g}"),
+        ("Welfare", f"{result.average_welfare:.4g} (uniform play: {welfare:.4g})"),
+        (f"A pure {result.epsilon:.3g}-equilibrium", reached),
+    ]
+    if result.coverage is not None:
+        rows.append(("Intervals always held", f"in {result.coverage:.0%} of runs"))
+    print_rows(rows)

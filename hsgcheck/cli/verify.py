@@ -1,0 +1,93 @@
+"""`hsgcheck verify`."""
+
+import sys
+from collections import Counter
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option, echo, style
+
+from hsgcheck.cli.common import AsJson, ClaimFiles, Seed, Workers, assignments
+from hsgcheck.cli.output import print_json, progress_bar
+
+if TYPE_CHECKING:
+    from hsgcheck.verification import Verification
+
+COLOURS = {
+    "proved": "green",
+    "verified": "green",
+    "supported": "cyan",
+    "contradicted": "yellow",
+    "refuted": "red",
+    "error": "magenta",
+}
+
+
+def verify(
+    ids: Annotated[
+        list[str] | None, Argument(metavar="[ID-or-prefix]...", help="By default, all claims.")
+    ] = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the report goes.")] = Path(
+        "hsgcheck-report"
+    ),
+    claims: ClaimFiles = None,
+    expect: Annotated[
+        Path | None, Option(metavar="results.json", help="Fail if a verdict differs from these.")
+    ] = None,
+    effort: Annotated[str, Option(metavar="quick|standard|thorough")] = "standard",
+    seed: Seed = 0,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Try another constant, reading or bound."),
+    ] = None,
+    workers: Workers = None,
+    time_limit: Annotated[float | None, Option(help="Seconds for each claim.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check claims, and write a report with certificates."""
+    from hsgcheck import verification
+    from hsgcheck.checking.runner import Listener
+
+    # What users' claims print must not get into the JSON.
+    with progress_bar("Claims") as update, redirect_stdout(sys.stderr):
+
+        def finished(result: Any) -> None:
+            update(advance=1, detail=f"{result.id}: {result.verdict}")
+            if not sys.stderr.isatty():
+                print(f"checked {result.id}", file=sys.stderr)
+
+        done = verification.verify(
+            ids or [],
+            claims=claims or [],
+            out=out,
+            expect=expect,
+            effort=effort,
+            seed=seed,
+            settings=assignments("--set", settings),
+            workers=workers,
+            time_limit=time_limit,
+            listener=Listener(lambda n: update(total=n), lambda t: update(detail=t), finished),
+        )
+    if as_json:
+        print_json(done.document())
+    else:
+        _print_summary(done)
+    errors = [f"{result.id}: {result.error}" for result in done.claims if result.error]
+    for problem in (*errors, *done.differences):
+        print(problem, file=sys.stderr)
+    raise Exit(130 if done.interrupted else 1 if errors or done.differences else 0)
+
+
+def _print_summary(done: "Verification") -> None:
+    width = max(len(result.id) for result in done.claims)
+    for result in done.claims:
+        verdict = style(result.verdict.ljust(12), fg=COLOURS.get(result.verdict), bold=True)
+        notes = [f"{name} = {value}" for name, value in result.changed.items()]
+        notes += [result.kind] if result.verdict == "refuted" and result.kind else []
+        scope = f"{result.scope} [{', '.join(notes)}]" if notes else result.scope
+        echo(f"{result.id:{width}}  {verdict}  {scope}")
+    counts = Counter(result.verdict for result in done.claims)
+    print("\n" + ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()))
+    kept = "not written, so that the expected verdicts stay as they were"
+    print(f"Report: {done.out / 'report.html' if done.out else kept}")

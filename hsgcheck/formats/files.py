@@ -1,0 +1,41 @@
+"""Writing files so that nothing of the user's is lost."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from hsgcheck.errors import InputError
+
+
+@contextmanager
+def writing(place: Path) -> Iterator[None]:
+    """Turn the system's refusal into a message that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{error.filename or place}: cannot write it: {error.strerror}") from None
+
+
+def require_new(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path}: it exists already; remove it, or choose another name")
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[TextIO]:
+    """Open a file that must not exist yet."""
+    require_new(path)
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8", newline="") as file:
+            yield file
+
+
+def replace_file(path: Path, text: str) -> None:
+    """A reader, or a crash, finds the whole old text or the whole new one."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    with new_file(partial) as file:
+        file.write(text)
+    partial.replace(path)

@@ -1,0 +1,67 @@
+"""Plots, as SVG text that depends on the data alone."""
+
+import io
+import math
+import warnings
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ["#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
+BOUND_COLOURS = ["#d55e00", "#555555", "#e69f00"]
+STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "hsgcheck",
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "legend.fontsize": 8,
+}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def plot_svg(plot: dict[str, Any]) -> str:
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        # The viewer's fonts draw the text, so a glyph that matplotlib lacks does no harm.
+        warnings.filterwarnings("ignore", "Glyph")
+        figure = Figure(figsize=(5.4, 3.3))
+        figure.subplots_adjust(left=0.14, right=0.96, bottom=0.15, top=0.9)
+        _draw(figure.add_subplot(), plot)
+        text = io.StringIO()
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()
+
+
+def _draw(axes: Any, plot: dict[str, Any]) -> None:
+    handles, used = [], [0, 0]
+    for series in plot["series"]:
+        bound = series["style"] == "bound"
+        palette = BOUND_COLOURS if bound else COLOURS
+        colour = palette[used[bound] % len(palette)]
+        used[bound] += 1
+        form = {"line": ".-", "bound": "--", "points": "."}[series["style"]]
+        handles += axes.plot(series["x"], series["y"], form, color=colour, markersize=4)
+    for place, shade in enumerate(plot["shades"]):
+        colour = ["#888888", "#e69f00", "#56b4e9"][place % 3]
+        handles.append(axes.axvspan(shade["start"], shade["end"], color=colour, alpha=0.15, lw=0))
+    for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
+        if plot[f"log_{name}"]:
+            axes.set(**{f"{name}scale": "log"})
+            axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(_tick))
+    if plot["y_limit"]:
+        axes.set_ylim(-0.03 * plot["y_limit"], plot["y_limit"])
+    axes.set(title=plot["title"], xlabel=plot["x_label"], ylabel=plot["y_label"])
+    axes.legend(handles, [item["label"] for item in (*plot["series"], *plot["shades"])])
+
+
+def _tick(value: float, _: object) -> str:
+    if value > 0 and abs(power := math.log10(value)) >= 4 and math.isclose(power, round(power)):
+        return "10" + str(round(power)).translate(_RAISED)
+    return f"{round(value, 12):,g}"

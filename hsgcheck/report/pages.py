@@ -1,0 +1,115 @@
+"""report.html, report.md and the figures, from the content of results.json."""
+
+import base64
+import re
+import shlex
+from collections import Counter
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from hsgcheck.checking.results import VERDICTS
+from hsgcheck.report import markup
+
+HOLDING = ("proved", "verified", "supported")
+
+
+def report_files(results: dict[str, Any]) -> dict[str, str]:
+    """The text of each file, by its path below the report's folder."""
+    view = _view(results)
+    figures = {f["path"]: f["svg"] for claim in view["claims"] for f in claim["figures"]}
+    pages = Environment(
+        loader=PackageLoader("hsgcheck.report"),
+        autoescape=lambda name: str(name).endswith(".html"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    pages.filters |= {
+        "prose_html": markup.prose_html,
+        "prose": markup.prose_markdown,
+        "plain": markup.plain_markdown,
+        "fenced": markup.fenced,
+        "base64": lambda text: base64.b64encode(text.encode()).decode(),
+    }
+    names = ("report.html", "report.md")
+    return {name: pages.get_template(name).render(view) for name in names} | figures
+
+
+def _view(results: dict[str, Any]) -> dict[str, Any]:
+    by_id = {claim["id"]: claim for claim in results["claims"]}
+    proofs: dict[str, dict[str, str]] = {}
+    papers: dict[str, dict[str, Any]] = {}
+    claims = []
+    for entry in results["claims"]:
+        others = [by_id[id] for id in entry["instead"] if id in by_id]
+        claim = entry | {
+            "fails": entry["verdict"] in ("refuted", "contradicted"),
+            "holds_instead": [other for other in others if other["verdict"] in HOLDING],
+            "short_reading": re.split(r"(?<=[.:]) (?=[A-Za-z])", entry["reading"])[0].rstrip(".:"),
+            "facts": _telling_facts(entry),
+            "figures": _figures(entry),
+            "command": _command(entry, results),
+            "recheck_command": entry["certificate"] and _recheck_command(entry, results),
+            "proof_page": entry["proof"] and _proof_page(entry["proof"]["text"], proofs),
+        }
+        paper = entry["paper"] or {"title": "Your claims", "authors": "", "note": ""}
+        papers.setdefault(paper["title"], paper | {"claims": []})["claims"].append(claim)
+        claims.append(claim)
+    for paper in papers.values():
+        counts = Counter(claim["verdict"] for claim in paper["claims"])
+        paper["main"] = [claim for claim in paper["claims"] if claim["main"]] or paper["claims"]
+        paper["others"] = [claim for claim in paper["claims"] if claim not in paper["main"]]
+        paper["counts"] = {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+    listed = {"claims": claims, "papers": list(papers.values()), "proofs": list(proofs.values())}
+    return results | listed | {"verdicts": VERDICTS}
+
+
+def _telling_facts(claim: dict[str, Any]) -> list[dict[str, Any]]:
+    """The last comparisons of the certificate, without those of two plain numbers."""
+    facts = claim["witness"]["facts"] if claim["witness"] else []
+    return [fact for fact in facts if fact["values"] != [fact["left"], fact["right"]]][-4:]
+
+
+def _figures(claim: dict[str, Any]) -> list[dict[str, str]]:
+    if not claim["plots"]:
+        return []
+    from hsgcheck.report.figures import plot_svg
+
+    return [
+        {
+            "path": f"figures/{claim['id']}-{place}.svg",
+            "svg": plot_svg(plot),
+            "title": plot["title"],
+        }
+        for place, plot in enumerate(claim["plots"], 1)
+    ]
+
+
+def _command(claim: dict[str, Any], results: dict[str, Any]) -> str:
+    words = ["hsgcheck", "verify", claim["id"], "--out", "rerun", *_claim_files(results)]
+    if results["effort"] != "standard":
+        words += ["--effort", results["effort"]]
+    if results["seed"]:
+        words += ["--seed", str(results["seed"])]
+    for name, value in claim["settings"].items():
+        words += ["--set", f"{name}={value}"]
+    return shlex.join(words)
+
+
+def _recheck_command(claim: dict[str, Any], results: dict[str, Any]) -> str:
+    path = f"rerun/{claim['certificate']}"
+    return shlex.join(["hsgcheck", "recheck", path, *_claim_files(results)])
+
+
+def _claim_files(results: dict[str, Any]) -> list[str]:
+    return [word for file in results["claim_files"] for word in ("--claims", file)]
+
+
+def _proof_page(text: str, proofs: dict[str, dict[str, str]]) -> dict[str, str]:
+    """Claims share pages, and the report prints each once, below headings of its own."""
+    heading = re.match(r"# (.*)\n", text)
+    body = re.sub(r"^(#+) ", r"\1## ", text[heading.end() if heading else 0 :], flags=re.MULTILINE)
+    title, anchor = heading[1] if heading else "Written proof", f"proof-{len(proofs) + 1}"
+    return proofs.setdefault(text, {"title": title, "body": body.strip(), "anchor": anchor})

@@ -1,0 +1,92 @@
+"""Every built-in claim can come out the other way."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+import hsgcheck as h
+from hsgcheck.claims import built_in_claims
+from tests.support import ROOT, checked
+
+CLAIMS = {claim.id: claim for claim in built_in_claims()}
+PUBLISHED = {c["id"]: c for c in json.loads((ROOT / "reports/results.json").read_text())["claims"]}
+
+# Per claim: another constant or class of instances, and the verdict that it leads to.
+ALTERED = {
+    "hsg.example-1": ("under_x=3,6,3,1", "refuted"),
+    "hsg.budget-balance": ("share=99/100", "refuted"),
+    "hsg.lemma-1.singleton-tasks": ("singleton_tasks=false", "refuted"),
+    "hsg.lemma-1.singleton-agents": ("singleton_agents=false", "refuted"),
+    "hsg.no-pure-equilibrium": ("singleton_tasks=true", "inconclusive"),
+    "hsg.mixed-equilibrium": ("tilt=1/100", "refuted"),
+    "hsg.theorem-1": ("values=1 tasks=1 agents=2 epsilon=1/2", "verified"),
+    "hsg.theorem-1.ucb-ne": ("singleton_tasks=true", "inconclusive"),
+    "hsg.theorem-1.eq-5": ("factor=99/100", "refuted"),
+    "hsg.theorem-1.eq-6": ("coalitions=1", "inconclusive"),
+    "hsg.theorem-1.eq-6.welfare": ("skills=1", "verified"),
+    "hsg.theorem-1.singleton-tasks": ("factor=1/10", "refuted"),
+    "hsg.theorem-1.simultaneous": ("values=1 skills=1 epsilon=1", "verified"),
+    "hsg.theorem-1.subclasses": ("values=1 epsilon=1", "inconclusive"),
+    "hsg.theorem-1.subclasses.noisy": ("factor=100 rounds=5000 samples=5", "supported"),
+    "hsg.algorithm-2": ("factor=1/2", "refuted"),
+    "hsg.algorithm-2.short-loop": ("epsilon=1/2", "inconclusive"),
+    "hsg.algorithm-1.output": ("singleton_agents=true", "inconclusive"),
+    "hsg.lemma-2": ("coalitions=1", "inconclusive"),
+    "hsg.lemma-2.scale": ("max_utility=1,7/5", "verified"),
+    "hsg.lemma-2.eq-8": ("exponent=2", "verified"),
+    "hsg.lemma-2.eq-8.corrected": ("exponent=1/2", "refuted"),
+    "hsg.lemma-2.per-label": ("width=1/100", "contradicted"),
+    "hsg.lemma-2.per-profile": ("width=1/100", "contradicted"),
+    "hsg.lemma-2.martingale": ("width=1/4", "contradicted"),
+    "hsg.lemma-2.clipped": ("noise_model=bounded rounds=5000", "supported"),
+    "hsg.theorem-2": ("singleton_tasks=true", "inconclusive"),
+    "hsg.theorem-2.average": ("factor=1/3", "refuted"),
+    "hsg.theorem-2.time-average": ("tolerance=1/2 samples=4", "supported"),
+    "hsg.theorem-2.subclasses": ("coalitions=1", "inconclusive"),
+    "hsg.theorem-2.noisy-singleton-tasks": ("constant=1/10000", "contradicted"),
+    "hsg.theorem-2.noisy-singleton-agents": ("constant=1/10000 samples=10", "contradicted"),
+    "hsg.definition-2": ("coalitions=1", "inconclusive"),
+    "hsg.delta-direction": ("smaller=1", "inconclusive"),
+}
+
+
+@pytest.mark.parametrize("id", CLAIMS)
+def test_an_altered_claim_gets_another_verdict(id):
+    text, verdict = ALTERED[id]
+    settings = dict(pair.split("=") for pair in text.split())
+    result = checked(replace(CLAIMS[id], measure=None), **settings)
+    assert (result.verdict, result.error) == (verdict, None)
+    assert verdict != PUBLISHED[id]["verdict"]
+
+
+def test_the_published_verdicts_are_todays(cli):
+    done = cli("verify", "--expect", ROOT / "reports/results.json", "--json")
+    assert done.status == 0, done.err
+    assert cli("recheck", "hsgcheck-report", "--json").json["valid"]
+    texts = ("title", "statement", "reading", "repair", "proof")
+    for entry in done.json["claims"]:
+        stale = [name for name in texts if entry[name] != PUBLISHED[entry["id"]][name]]
+        assert not stale, f"{entry['id']} has changed; run `make reports`"
+
+
+def test_each_proved_or_refuted_claim_has_its_page_and_certificate():
+    for id, entry in PUBLISHED.items():
+        assert all(other in CLAIMS for other in entry["instead"])
+        if entry["verdict"] in ("proved", "refuted"):
+            assert (ROOT / "proofs" / entry["proof"]["page"]).is_file()
+        if entry["certificate"]:
+            copy = (ROOT / "proofs" / f"{id}.json").read_text()
+            assert copy == (ROOT / "reports" / entry["certificate"]).read_text()
+
+
+def test_lemma_2_fails_from_round_763_on_two_complementary_agents():
+    game = h.Game([["a"], ["b"]], [(["a", "b"], 2)], 2)
+    claim = replace(CLAIMS["hsg.lemma-2"], id="on-one-game", domain=h.Instances(game))
+    assert checked(claim).witness.where["rounds"] == 763
+
+
+def test_theorem_2_is_passed_at_round_25995_on_the_chase():
+    found = checked(replace(CLAIMS["hsg.theorem-2"], measure=None)).witness
+    assert found.where["rounds"] == 25_995
+    assert [agent["skills"] for agent in found.instance["agents"]] == [["a"], ["a", "b"]]

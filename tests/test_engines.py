@@ -1,0 +1,142 @@
+from fractions import Fraction
+from itertools import combinations_with_replacement, permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hsgcheck as h
+from hsgcheck.checking.quantities import quantity
+from hsgcheck.checking.skill_structures import skill_structures
+from hsgcheck.formats.instances import read_instance
+from tests.support import brute, case, checked
+
+
+def witness(result):
+    return read_instance(result.witness.instance)
+
+
+@pytest.mark.parametrize(("agents", "skills"), [(1, 3), (3, 2), (3, 3), (4, 3), (2, 4)])
+def test_each_skill_structure_comes_once(agents, skills):
+    def form(masks):
+        return min(
+            tuple(sorted(sum((m >> s & 1) << to for s, to in enumerate(order)) for m in masks))
+            for order in permutations(range(skills))
+        )
+
+    everything = combinations_with_replacement(range(1, 2**skills), agents)
+    used = (
+        masks for masks in everything if all(any(m >> s & 1 for m in masks) for s in range(skills))
+    )
+    assert sorted(map(form, skill_structures(agents, skills, False))) == sorted(
+        set(map(form, used))
+    )
+
+
+def test_z3_finds_a_failure_confined_to_one_ratio_of_values():
+    @h.claim(h.Games(agents=2, skills=2, singleton_tasks=True))
+    def needle(game):
+        h.assume(len(game.tasks) == 2)
+        return 1009 * game.tasks[0].value != 997 * game.tasks[1].value
+
+    result = checked(needle)
+    assert result.verdict == "refuted"
+    assert [task.value for task in witness(result).tasks] == [997, 1009]
+
+
+@settings(max_examples=12)
+@given(st.fractions(Fraction(1, 2), 2, max_denominator=8), st.booleans())
+def test_z3_agrees_with_brute_force_on_a_grid(factor, strict):
+    def statement(game):
+        bound = factor * h.optimum(game).welfare
+        worst = h.largest(2 * game.gap(x) + game.welfare(x) for x in game.partitions())
+        return worst < bound if strict else worst <= bound
+
+    def holds(game):
+        model = brute(game)
+        worst = max(2 * model.gap(list(x)) + model.welfare(x) for x in game.partitions())
+        return worst < factor * model.optimum() if strict else worst <= factor * model.optimum()
+
+    domain = h.Games(agents=2, skills=2)
+    result = checked(h.claim(domain)(statement))
+    if result.verdict == "refuted":
+        assert not holds(witness(result))
+    else:
+        assert result.verdict == "verified"
+        assert all(holds(game) for size in domain.sizes() for game in size.members)
+
+
+def test_a_nonlinear_claim_is_not_said_to_hold_for_all_values():
+    @h.claim(h.Games(agents=2, skills=2))
+    def squares(game):
+        return game.max_utility**2 <= h.optimum(game).welfare ** 2
+
+    result = checked(squares)
+    assert result.verdict == "verified"
+    assert "not linear" in result.method
+    assert "all task values" not in result.scope
+
+
+def test_hypothesis_finds_and_shrinks_what_the_grid_misses(tmp_path, monkeypatch):
+    @h.claim(h.Games(agents=3, skills=2))
+    def small(game):
+        return game.max_utility**2 < 50
+
+    monkeypatch.chdir(tmp_path)
+    result = checked(small)
+    assert (result.verdict, "Hypothesis" in result.method) == ("refuted", True)
+    assert witness(result) == h.Game([["a"]], [(["a"], 8)])
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_claim_that_says_nothing_is_inconclusive():
+    vacuous = h.claim(h.Games(agents=2), id="x")(
+        lambda game: h.implies(game.max_utility < 0, False)
+    )
+    assert checked(vacuous).verdict == "inconclusive"
+
+
+def test_a_spent_budget_is_inconclusive():
+    result = checked("hsg.lemma-1.singleton-agents", budget=5)
+    assert result.verdict == "inconclusive"
+    assert "stopped" in result.scope
+
+
+def test_floats_cannot_decide_a_claim():
+    result = checked(h.claim(h.Games(agents=2), id="x")(lambda game: game.max_utility * 0.1 >= 0))
+    assert result.verdict == "error"
+    assert "Fraction" in result.error
+
+
+def test_irrational_comparisons_are_rigorous():
+    nearly_root_2 = Fraction(141421356237309504880168872420969807856967, 10**41)
+    assert h.sqrt(2) > nearly_root_2
+    assert h.sqrt(2) < nearly_root_2 + Fraction(1, 10**41)
+    assert h.sqrt(Fraction(9, 4)) == Fraction(3, 2)
+    assert h.log(h.exp(quantity(3)) + Fraction(1, 10**50)) > 3
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("1/4", "supported"), ("1/5", "contradicted")])
+def test_claims_about_runs(bound, verdict):
+    @h.claim(h.Runs([case("chase")], rounds=50, runs=20))
+    def regret(run):
+        return h.at_most(run.average_regret, Fraction(bound))
+
+    assert checked(regret).verdict == verdict
+
+
+def test_too_few_failing_runs_contradict_nothing():
+    never = h.claim(h.Runs([case("chase")], rounds=5, runs=3), id="x")(lambda run: False)
+    assert checked(never).verdict == "inconclusive"
+
+
+def test_a_false_step_keeps_a_claim_from_being_proved():
+    def verdict(step):
+        proof = h.Proof("lemma-1.md", [step])
+        return checked(h.claim(h.Numbers(x=[1]), id="x", proof=proof)(lambda x: x > 0)).verdict
+
+    assert verdict(h.identity("", lambda sympy, a: ((a + 1) ** 2, a * a + 2 * a + 1))) == "proved"
+    assert verdict(h.identity("", lambda sympy, a: ((a + 1) ** 2, a * a + 1))) == "verified"
+    assert verdict(h.inequality("", lambda a: ([a >= 1], a * a >= a))) == "proved"
+    assert verdict(h.inequality("", lambda a: ([a >= 0], a * a >= a))) == "verified"
+    assert verdict(h.inequality("", lambda a: ([a > 0, a < 0], a > 1))) == "verified"

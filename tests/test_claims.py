@@ -30,7 +30,7 @@ ALTERED = {
     "hsg.theorem-1.subclasses": ("values=1 epsilon=1", "inconclusive"),
     "hsg.theorem-1.subclasses.noisy": ("factor=100 rounds=5000 samples=5", "supported"),
     "hsg.algorithm-2": ("factor=1/2", "refuted"),
-    "hsg.algorithm-2.short-loop": ("epsilon=1/2", "inconclusive"),
+    "hsg.algorithm-2.short-loop": ("epsilon=1/4", "inconclusive"),
     "hsg.algorithm-1.output": ("singleton_agents=true", "inconclusive"),
     "hsg.lemma-2": ("coalitions=1", "inconclusive"),
     "hsg.lemma-2.scale": ("max_utility=1,7/5", "verified"),

@@ -1,5 +1,6 @@
 """Truth values that remember why, and the connectives that keep only the reasons needed."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from inspect import signature
@@ -124,7 +125,7 @@ def assume(premise: Truth) -> None:
 
 def at_most(measured: float, bound: float) -> Condition:
     """For claims about runs: `measured <= bound`, with both kept for the report's plots."""
-    if np.isnan(measured) or np.isnan(bound):
+    if math.isnan(measured) or math.isnan(bound):
         raise ValueError("at_most was given NaN")
     return Condition(bool(measured <= bound), bounds=[(measured, bound)], opaque=True)
 

@@ -1,0 +1,54 @@
+"""Runs the examples in the README and the manual, each page in a folder of its own.
+
+A `console` block holds commands with their output, where ... stands for any text. A `pycon` block
+is a doctest. A block whose fence names a file is saved under that name.
+"""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def blocks(page):
+    tokens = MarkdownIt().parse(page.read_text("utf-8"))
+    return [(token.info.split(), token.content) for token in tokens if token.type == "fence"]
+
+
+def has_examples(page):
+    return any(info[0] in ("console", "pycon") for info, _ in blocks(page))
+
+
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
+def test_examples(cli, tmp_path, page):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    names = {}
+    for (language, *file), text in blocks(page):
+        if file:
+            Path(file[0]).write_text(text, "utf-8")
+        elif language == "pycon":
+            test, report = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0), []
+            doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False)
+            assert not report, "".join(report)
+            names = test.globs
+        elif language == "console":
+            for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                done = cli(*shlex.split(command)[1:])
+                assert done.status == 0 or expected, done.err
+                shown = done.out or done.err
+                assert doctest.OutputChecker().check_output(expected or "...", shown, FLAGS), shown
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "proofs/README.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target

@@ -9,13 +9,15 @@ from typing import Any
 
 from hsgcheck.errors import InputError
 
-MAX_DIGITS = 1000
+MAX_DIGITS, MAX_COMMON_DIGITS = 1000, 10_000
 
 
 def to_fraction(number: object) -> Fraction:
     """Read an integer, a decimal or "p/q". A float means its shortest decimal: 0.1 is 1/10."""
     if isinstance(number, Fraction):
         return number
+    if type(number) is int:
+        return Fraction(number)
     if isinstance(number, bool) or not isinstance(number, str | Decimal | numbers.Real):
         raise InputError(f"expected a number, not {number!r:.60}")
     if isinstance(number, numbers.Integral):
@@ -53,7 +55,11 @@ def to_whole(number: object, least: int, most: int) -> int:
 def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]:
     """Numerators over the least common denominator, and that denominator."""
     fractions = list(values)
-    denominator = lcm(*(value.denominator for value in fractions))
+    denominator = 1
+    for part in {value.denominator for value in fractions}:
+        denominator = lcm(denominator, part)
+        if denominator.bit_length() > MAX_COMMON_DIGITS * 10 // 3:
+            raise InputError(f"the common denominator has over {MAX_COMMON_DIGITS:,} digits")
     return [v.numerator * (denominator // v.denominator) for v in fractions], denominator
 
 
@@ -62,4 +68,9 @@ def exact_path(kernel: Any, bound: int) -> tuple[Callable[..., Any], Any]:
 
     Past 64 bits the same kernel runs uncompiled on Python integers.
     """
-    return (kernel, "int64") if bound < 2**62 else (kernel.py_func, object)
+    dtype = integer_type(bound)
+    return kernel.py_func if dtype is object else kernel, dtype
+
+
+def integer_type(bound: int) -> Any:
+    return "int64" if bound < 2**62 else object

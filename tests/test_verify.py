@@ -127,7 +127,8 @@ def test_ctrl_c_reports_what_was_covered(tmp_path, claims_file, workers):
 def test_users_text_stays_text(cli, claims_file):
     file = claims_file(
         'game = Game([Agent({"<b>"}, "a|b"), Agent({"<b>"}, "$x_1$")], [(["<b>"], 1)])\n'
-        "@claim(Instances(game), measure=lambda _: [Plot('$<b>', '', '', [Series('_a$', [1], [1])])])\n"
+        "plot = Plot('$<b>', '', '', [Series('_a$', [1], [1])])\n"
+        "@claim(Instances(game), measure=lambda _: [plot])\n"
         'def odd(game):\n    """<b>|*x*\n\n    <script>$a<b \\\\text{<b>}$ ![x](y)"""\n'
         "    return game.max_utility < 0\n"
     )

@@ -11,7 +11,7 @@ from hsgcheck.checking.conditions import Condition, Truth, forall
 from hsgcheck.checking.probe import primitive
 from hsgcheck.formats.evidence import Plot, Series, Shade, Table
 from hsgcheck.games.model import Game
-from hsgcheck.games.optimum import optimum
+from hsgcheck.solvers import optimum
 
 LONGEST_HORIZON = 2**50
 LEARNER_NAMES = {

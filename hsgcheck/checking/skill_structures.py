@@ -5,7 +5,7 @@ from functools import cache, reduce
 from itertools import combinations_with_replacement, permutations, product
 from operator import or_
 
-from hsgcheck.games.structure import bits
+from hsgcheck.masks import bits
 
 
 def skill_sets(skills: int, singletons: bool) -> list[int]:

@@ -18,7 +18,7 @@ from hsgcheck.games.dynamics import successors
 from hsgcheck.games.model import Game, Task
 from hsgcheck.games.profiles import Move, Profile, canonical, members_of
 from hsgcheck.games.pure import stable_partitions
-from hsgcheck.games.structure import bits
+from hsgcheck.masks import bits
 
 
 class TracedGame(Game):

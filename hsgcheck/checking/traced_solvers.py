@@ -11,9 +11,9 @@ from hsgcheck.checking.quantities import Extreme, Quantity, largest, quantity
 from hsgcheck.checking.terms import Call
 from hsgcheck.checking.traced_game import TracedGame
 from hsgcheck.games.gap import expected_table, mixed_profile, nash_gap
-from hsgcheck.games.optimum import optimum
 from hsgcheck.games.profiles import Move, Profile
 from hsgcheck.games.pure import Outcome, pure_equilibria
+from hsgcheck.solvers import optimum
 
 
 class TracedGap:

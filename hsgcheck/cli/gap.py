@@ -23,10 +23,10 @@ def gap(
     as_json: AsJson = False,
 ) -> None:
     """Give the exact Nash gap of a pure or mixed profile."""
-    from hsgcheck.formats.instances import load_game
+    from hsgcheck.formats.instances import load_as
     from hsgcheck.games.gap import nash_gap
 
-    game, notes = load_game(file, unit_values)
+    game, notes = load_as("hsg", file, unit_values)
     with located("--profile"):
         typed = profile.lstrip().startswith(("[", "{"))
         result = nash_gap(game, parse_json(profile) if typed else read_json(profile))

@@ -9,10 +9,12 @@ from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.formats import mrta
 from hsgcheck.formats.documents import read_json, to_json
 from hsgcheck.formats.games import game_document, read_game
+from hsgcheck.formats.problems import problem_document, read_problem
 from hsgcheck.formats.schema import folded
 from hsgcheck.games.model import Game
+from hsgcheck.welfare.model import Problem
 
-READERS: dict[str, Callable[[Any], Any]] = {"hsg": read_game}
+READERS: dict[str, Callable[[Any], Any]] = {"hsg": read_game, "swp": read_problem}
 
 
 def load(path: str | Path, *, unit_values: bool = False) -> Any:
@@ -39,10 +41,10 @@ def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]
             return read_instance(document["instance"]), []
 
 
-def load_game(path: str | Path, unit_values: bool) -> tuple[Game, list[str]]:
+def load_as(kind: str, path: str | Path, unit_values: bool = False) -> tuple[Any, list[str]]:
     instance, notes = load_with_notes(path, unit_values)
-    if not isinstance(instance, Game):
-        raise InputError(f'{path}: kind: this command needs a game, which has "kind": "hsg"')
+    if not isinstance(instance, {"hsg": Game, "swp": Problem}[kind]):
+        raise InputError(f'{path}: kind: this command needs "kind": "{kind}"')
     return instance, notes
 
 
@@ -58,7 +60,7 @@ def _kind(document: Any) -> str:
         raise InputError("expected an object in braces")
     kinds = [value for key, value in document.items() if folded(key) == "kind"]
     if not kinds:
-        raise InputError('kind: it is missing; a game has "kind": "hsg"')
+        raise InputError('kind: it is missing; it is "hsg" for a game, "swp" for a welfare problem')
     return folded(str(kinds[0]))
 
 
@@ -69,6 +71,7 @@ def instance_document(instance: object) -> dict[str, Any]:
 
 
 instance_document.register(Game, game_document)
+instance_document.register(Problem, problem_document)
 
 
 def save(instance: object, path: str | Path) -> None:

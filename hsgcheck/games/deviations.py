@@ -11,7 +11,8 @@ from numba import njit
 
 from hsgcheck.errors import InputError
 from hsgcheck.games.arrays import skill_matrix
-from hsgcheck.games.structure import Structure, bits
+from hsgcheck.games.structure import Structure
+from hsgcheck.masks import bits
 
 MAX_TERMS = 200_000
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from hsgcheck.games.model import Game
-from hsgcheck.games.structure import bits
+from hsgcheck.masks import bits
 
 
 def skill_names(mask: int) -> list[str]:

@@ -1,7 +1,6 @@
 """The profile of greatest welfare."""
 
 from fractions import Fraction
-from functools import singledispatch
 
 import numpy as np
 from numba import njit
@@ -15,8 +14,7 @@ from hsgcheck.games.table import BlockTable
 STEPS_PER_CALL = 50_000_000
 
 
-@singledispatch
-def optimum(game: Game) -> Outcome:
+def best_profile(game: Game) -> Outcome:
     """The greatest welfare, with a profile that attains it."""
     return best_packing(BlockTable(game))
 

@@ -20,7 +20,7 @@ class Solution:
     price_of_stability: Fraction | float | None
 
 
-def solve(game: Game, *, time_limit: float | None = None) -> Solution:
+def solve_game(game: Game, *, time_limit: float | None = None) -> Solution:
     """All pure equilibria, the optimum and their ratios. `time_limit` bounds the first."""
     table = BlockTable(game)
     pure, best = tally_equilibria(game, table, time_limit), best_packing(table)

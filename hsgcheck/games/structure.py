@@ -1,20 +1,13 @@
 """Who holds and who needs which skills: all of a game but its task values."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from math import lcm
+
+from hsgcheck.masks import bits
 
 MAX_CACHED_PORTIONS = 1_000_000
 
 Rivals = tuple[tuple[int, int], ...]
-
-
-def bits(mask: int) -> Iterator[int]:
-    """The positions of the set bits, lowest first."""
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
 
 
 class Structure:

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 
 from hsgcheck.errors import InputError
-from hsgcheck.exact import exact_path
+from hsgcheck.exact import exact_path, integer_type
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, from_blocks
@@ -53,7 +53,7 @@ class BlockTable:
             splits(game, dtype),
         )
         self.most_welfare = total * min(self.agents, self.coalitions)
-        self.value = value.astype(exact_path(_tabulate, self.most_welfare)[1], copy=False)
+        self.value = value.astype(integer_type(self.most_welfare), copy=False)
         # Stability only compares utilities, so ranks let the compiled search serve huge values.
         self.rank = np.array([_ranks(row) for row in utility]) if dtype is object else utility
 

@@ -1,0 +1,1 @@
+"""Submodular welfare: problems, their exact optimum, and offline algorithms."""

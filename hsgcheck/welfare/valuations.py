@@ -1,0 +1,170 @@
+"""The valuations that users write. An item that one leaves out is worth nothing to the agent."""
+
+import numbers
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import over_common_denominator, to_fraction
+from hsgcheck.masks import bits
+from hsgcheck.welfare import axioms
+from hsgcheck.welfare.forms import Called, CappedSum, Cover, Form, Listed
+
+MAX_TABLE_ITEMS = 20
+MAX_ITEMS_CHECKED_AT_ONCE = 14
+
+
+@dataclass(frozen=True)
+class Additive:
+    values: Mapping[str, Any]
+
+    def form(self, items: Sequence[str]) -> Form:
+        return CappedSum(_per_item("values", self.values, items), None)
+
+
+@dataclass(frozen=True)
+class BudgetAdditive:
+    values: Mapping[str, Any]
+    budget: Any
+
+    def form(self, items: Sequence[str]) -> Form:
+        return CappedSum(_per_item("values", self.values, items), _amount("budget", self.budget))
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Each item `covers` some elements. Without `weights`, each element is worth 1."""
+
+    covers: Mapping[str, Iterable[str]]
+    weights: Mapping[str, Any] | None = None
+
+    def form(self, items: Sequence[str]) -> Form:
+        weights = {e: _amount(f"weights.{e}", w) for e, w in (self.weights or {}).items()}
+        covering: dict[str, int] = {}
+        for place, item in _positions("covers", self.covers, items):
+            with located(f"covers.{item}"):
+                if isinstance(self.covers[item], str):
+                    raise InputError(
+                        f"expected a list of elements, such as [{self.covers[item]!r}]"
+                    )
+                for element in self.covers[item]:
+                    if self.weights is not None and element not in weights:
+                        raise unknown("element", str(element), map(str, weights))
+                    covering[element] = covering.get(element, 0) | 1 << place
+        return _cover(items, ((mask, weights.get(e, Fraction(1))) for e, mask in covering.items()))
+
+
+@dataclass(frozen=True)
+class FacilityLocation:
+    """`values[item][client]`: each client counts the best item in the bundle."""
+
+    values: Mapping[str, Mapping[str, Any]]
+
+    def form(self, items: Sequence[str]) -> Form:
+        offers: dict[str, list[tuple[Fraction, int]]] = {}
+        for place, item in _positions("values", self.values, items):
+            for client, value in self.values[item].items():
+                offer = _amount(f"values.{item}.{client}", value), place
+                offers.setdefault(client, []).append(offer)
+        # A maximum is a sum of steps, each covered by the items that reach it.
+        steps = []
+        for ranked in map(sorted, offers.values()):
+            reaching, below = sum(1 << place for _, place in ranked), Fraction()
+            for value, place in ranked:
+                steps.append((reaching, value - below))
+                reaching, below = reaching ^ 1 << place, value
+        return _cover(items, steps)
+
+
+@dataclass(frozen=True)
+class ValueTable:
+    """Entry s is the value of the bundle whose item j is bit j of s."""
+
+    values: Sequence[Any]
+
+    def form(self, items: Sequence[str]) -> Form:
+        with located("values"):
+            _require_listable(items)
+            if len(self.values) != 1 << len(items):
+                raise InputError(f"expected {1 << len(items):,} entries, not {len(self.values):,}")
+            return _listed(self.values, items)
+
+
+@dataclass(frozen=True)
+class Function:
+    """Any function of a frozenset of items' names. A float is rounded to 12 digits."""
+
+    function: Callable[[frozenset[str]], Any]
+
+    def form(self, items: Sequence[str]) -> Form:
+        def value(bundle: int) -> Fraction:
+            names = [items[j] for j in bits(bundle)]
+            with located(f"the value of {{{', '.join(names)}}}"):
+                return rounded_if_float(self.function(frozenset(names)))
+
+        @cache
+        def listed() -> Listed:
+            _require_listable(items)
+            return _listed([value(bundle) for bundle in range(1 << len(items))], items)
+
+        if len(items) <= MAX_ITEMS_CHECKED_AT_ONCE:
+            return listed()
+        form = Called(value, listed)
+        axioms.spot_check(form, items)
+        return form
+
+
+Valuation = Additive | BudgetAdditive | Coverage | FacilityLocation | ValueTable | Function
+
+
+def rounded_if_float(number: Any) -> Fraction:
+    """So that 0.1 + 0.2 counts as 0.3."""
+    inexact = isinstance(number, numbers.Real) and not isinstance(number, numbers.Rational)
+    return to_fraction(f"{number:.12g}" if inexact else number)
+
+
+def _amount(field: str, given: Any) -> Fraction:
+    with located(field):
+        amount = to_fraction(given)
+        if amount < 0:
+            raise InputError(f"it cannot be negative, and is {amount}")
+    return amount
+
+
+def _positions(field: str, named: Mapping[str, Any], items: Sequence[str]) -> list[tuple[int, str]]:
+    place = {item: index for index, item in enumerate(items)}
+    with located(field):
+        if not isinstance(named, Mapping):
+            raise InputError("expected an entry per item, by name")
+        for name in named.keys() - place.keys():
+            raise unknown("item", str(name), items)
+    return [(place[name], name) for name in named]
+
+
+def _per_item(field: str, values: Mapping[str, Any], items: Sequence[str]) -> list[Fraction]:
+    _positions(field, values, items)
+    return [_amount(f"{field}.{item}", values.get(item, 0)) for item in items]
+
+
+def _cover(items: Sequence[str], elements: Iterable[tuple[int, Fraction]]) -> Cover:
+    weights: dict[int, Fraction] = {}
+    for mask, weight in elements:
+        weights[mask] = weights.get(mask, 0) + weight
+    return Cover(len(items), weights)
+
+
+def _require_listable(items: Sequence[str]) -> None:
+    if len(items) > MAX_TABLE_ITEMS:
+        raise InputError(f"a list of all bundles is limited to {MAX_TABLE_ITEMS} items")
+
+
+def _listed(values: Sequence[Any], items: Sequence[str]) -> Listed:
+    if set(map(type, values)) == {int}:
+        form = Listed(values, 1)
+    else:
+        form = Listed(*over_common_denominator(map(to_fraction, values)))
+    axioms.check_everywhere(form, items)
+    return form

@@ -1,4 +1,4 @@
-"""Check theorems about learning in hedonic skill games against exact solvers."""
+"""Check theorems about hedonic skill games and submodular welfare against exact solvers."""
 
 from importlib import import_module
 from typing import Any
@@ -22,6 +22,8 @@ _HOMES = {
     "welfare.worst_greedy": "worst_greedy_ratio",
     "formats.instances": "load save",
     "learning.protocol": "Learner Setting",
+    "learning.allocators": "Allocator",
+    "learning.market": "AllocationSetting",
     "learning.simulate": "simulate",
     "learning.ucb_ne": "UcbNe",
     "learning.baselines": "EpsilonGreedy Thompson Uniform",
@@ -29,7 +31,8 @@ _HOMES = {
     "checking.conditions": "all_of any_of assume at_most exists forall implies",
     "checking.quantities": "exp largest log smallest sqrt",
     "checking.effort": "by_effort",
-    "checking.domains": "Instances Numbers",
+    "checking.domains": "Constructed Instances Numbers",
+    "checking.problem_domain": "Problems",
     "checking.game_domain": "Games",
     "checking.run_domain": "Runs",
     "formats.evidence": "Constant Plot Series Table",

@@ -1,6 +1,7 @@
 """Checks on the numbers and names that users pass as options."""
 
 import math
+import time
 from collections.abc import Collection
 
 import numpy as np
@@ -33,3 +34,8 @@ def generator(seed: int | np.random.Generator) -> np.random.Generator:
         return seed
     with located("seed"):
         return np.random.Generator(np.random.SFC64(to_whole(seed, 0, 2**128)))
+
+
+def deadline_after(time_limit: float | None) -> float:
+    """The reading of time.monotonic() at which to stop."""
+    return math.inf if time_limit is None else time.monotonic() + real("time limit", time_limit)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hsgcheck.cli import claims, gap, recheck, simulate, solve, verify
+from hsgcheck.cli import allocate, claims, gap, recheck, simulate, solve, verify, worst
 from hsgcheck.errors import InputError
 
 app = typer.Typer(
@@ -22,9 +22,11 @@ for command in (
     recheck.recheck,
     solve.solve,
     gap.gap,
+    allocate.allocate,
     simulate.simulate,
 ):
     app.command()(command)
+app.add_typer(worst.worst, name="worst")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from ast import literal_eval
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,4 +36,13 @@ def assignments(option: str, given: list[str] | None) -> dict[str, str]:
         if name in pairs:
             raise InputError(f"{option}: {name} is given twice")
         pairs[name] = value
+    return pairs
+
+
+def keywords(given: list[str] | None) -> dict[str, Any]:
+    """The pairs of `--option`. A value that reads as a Python literal becomes one."""
+    pairs: dict[str, Any] = assignments("--option", given)
+    for name, text in pairs.items():
+        with suppress(ValueError, SyntaxError):
+            pairs[name] = literal_eval({"true": "True", "false": "False"}.get(text.lower(), text))
     return pairs

@@ -41,6 +41,12 @@ def print_rows(rows: Iterable[Sequence[object]]) -> None:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
+def print_tables(tables: Iterable[Any]) -> None:
+    for table in tables:
+        print(f"\n{table.title}")
+        print_rows([table.columns, *table.rows])
+
+
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"Note: {note}.")

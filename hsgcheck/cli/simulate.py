@@ -1,13 +1,13 @@
 """`hsgcheck simulate`."""
 
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from hsgcheck.cli.common import AsJson, InstanceFile, Seed, UnitValues, assignments, number
+from hsgcheck.cli.common import AsJson, InstanceFile, Seed, UnitValues, keywords, number
 from hsgcheck.cli.output import print_json, print_notes, print_rows
 from hsgcheck.formats.files import require_new
 
@@ -15,9 +15,13 @@ from hsgcheck.formats.files import require_new
 def simulate(
     file: InstanceFile,
     learner: Annotated[
-        str,
-        Option(metavar="NAME|FILE.py:Class", help="ucb-ne, eps-greedy, thompson or uniform."),
-    ] = "ucb-ne",
+        str | None,
+        Option(
+            metavar="NAME|FILE.py:Class",
+            help="For a game ucb-ne (default), eps-greedy, thompson or uniform. "
+            "For a welfare problem ma-cmab (default) or ucb.",
+        ),
+    ] = None,
     rounds: Annotated[str, number("T.")] = "500",
     runs: Annotated[str, number("Independent runs to average.")] = "1",
     noise: Annotated[str, number("The standard deviation of a reward.")] = "0.1",
@@ -36,8 +40,14 @@ def simulate(
     decay: Annotated[str | None, number("eps-greedy: its decay.  [default: 0.9]")] = None,
     floor: Annotated[str | None, number("eps-greedy: least rate.  [default: 0.01]")] = None,
     prior_scale: Annotated[str | None, number("thompson: prior spread.  [default: u_max]")] = None,
+    offline: Annotated[
+        str | None, Option(metavar="NAME|FILE.py:function", help="ma-cmab: its offline algorithm.")
+    ] = None,
+    eta: Annotated[
+        str | None, Option(metavar="printed|practical|NUMBER", help="ma-cmab: queries planned for.")
+    ] = None,
     option: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="A keyword for your own class.")
+        list[str] | None, Option(metavar="NAME=VALUE", help="Any other keyword of the learner.")
     ] = None,
     trace: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write every round to this new file.")
@@ -45,10 +55,10 @@ def simulate(
     unit_values: UnitValues = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play the repeated game with bandit feedback, and score it with exact oracles."""
+    """Play a game or a welfare problem with bandit feedback, and score it with exact oracles."""
     import hsgcheck
     from hsgcheck.formats.instances import load_with_notes
-    from hsgcheck.formats.python_files import named_object
+    from hsgcheck.formats.python_files import built_in_or_own
     from hsgcheck.formats.traces import write_trace
 
     instance, notes = load_with_notes(file, unit_values)
@@ -56,34 +66,43 @@ def simulate(
         require_new(trace)
     given = {"delta": delta, "epsilon": epsilon, "max_utility": max_utility}
     given |= {"first": first, "ties": ties, "restart": restart, "prior_scale": prior_scale}
-    given |= {"explore": explore, "decay": decay, "floor": floor}
+    given |= {"explore": explore, "decay": decay, "floor": floor, "eta": eta}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     options |= {"scaled": True} if scaled else {}
-    options |= {name: _literal(text) for name, text in assignments("--option", option).items()}
+    options |= keywords(option)
     play = {"rounds": rounds, "runs": runs, "noise": noise, "noise_model": noise_model}
     with redirect_stdout(sys.stderr):
-        chosen = named_object(learner) if ":" in learner else learner
+        options |= {"offline": built_in_or_own(offline)} if offline else {}
         result = hsgcheck.simulate(
-            instance, chosen, **{"seed": seed, "trace": bool(trace)} | play | options
+            instance,
+            learner and built_in_or_own(learner),
+            **{"seed": seed, "trace": bool(trace)} | play | options,
         )
     if trace:
         write_trace(result.trace, trace)
     if as_json:
         print_json(result, notes=notes)
     else:
-        _print_game_runs(instance, result)
+        print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
+        is_game = isinstance(instance, hsgcheck.Game)
+        print_rows(_game_rows(instance, result) if is_game else _allocation_rows(result))
         print_notes(notes)
 
 
-def _literal(text: str) -> Any:
-    from ast import literal_eval
+def _allocation_rows(result: Any) -> list[tuple[str, str]]:
+    rows = [
+        ("Welfare", f"{result.average_welfare:.4g} (optimum: {result.optimum:.4g})"),
+        ("Regret against the optimum", f"{result.average_regret:.4g}"),
+        (f"α-regret, α = {result.alpha:.4g}", f"{result.alpha_regret / result.rounds:.4g}"),
+    ]
+    if result.plays:
+        queries = f"{result.queries:g} queries ({result.infeasible_queries:g} over quota)"
+        share = f"{result.exploration_rounds / result.rounds:.3g} of all rounds"
+        rows.append(("Exploration", f"{queries} x {result.plays:,.0f} plays: {share}"))
+    return rows
 
-    with suppress(ValueError, SyntaxError):
-        return literal_eval({"true": "True", "false": "False"}.get(text.lower(), text))
-    return text
 
-
-def _print_game_runs(game: Any, result: Any) -> None:
+def _game_rows(game: Any, result: Any) -> list[tuple[str, str]]:
     """Uniform play has no regret and learns nothing, so it stands beside every result."""
     from fractions import Fraction
 
@@ -95,7 +114,6 @@ def _print_game_runs(game: Any, result: Any) -> None:
     if result.time_to_equilibrium:
         reached += f", first at round {result.time_to_equilibrium:.1f} on average"
     welfare = float(sum(baseline.utilities))
-    print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
     rows = [
         ("Nash regret", f"{result.average_regret:.4g} (uniform play: {baseline.gap})"),
         ("  by Definition 2", f"{result.definition_2_regret:.4g}"),
@@ -105,4 +123,4 @@ def _print_game_runs(game: Any, result: Any) -> None:
     ]
     if result.coverage is not None:
         rows.append(("Intervals always held", f"in {result.coverage:.0%} of runs"))
-    print_rows(rows)
+    return rows

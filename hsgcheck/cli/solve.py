@@ -14,7 +14,7 @@ def solve(
     unit_values: UnitValues = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find all pure equilibria, the optimum, and the prices of anarchy and stability."""
+    """Find the optimum, and a game's pure equilibria and prices of anarchy and stability."""
     import hsgcheck
     from hsgcheck.errors import located
     from hsgcheck.formats.instances import load_with_notes
@@ -27,7 +27,8 @@ def solve(
     if as_json:
         print_json(solution, notes=notes)
     else:
-        print_rows(_game_rows(instance, solution))
+        rows = _game_rows if isinstance(instance, hsgcheck.Game) else _problem_rows
+        print_rows(rows(instance, solution))
         print_notes(notes)
 
 
@@ -51,3 +52,14 @@ def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
         price = getattr(solution, f"price_of_{name}")
         rows.append((f"Price of {name}", missing if price is None else readable(price)))
     return rows
+
+
+def _problem_rows(problem: Any, solution: Any) -> list[tuple[str, str]]:
+    from hsgcheck.formats.display import bundle_rows, summary
+
+    best = solution.optimum
+    found = readable(best.welfare)
+    if not best.complete:
+        found = f"incomplete; at least {found}, at most {readable(best.bound)}"
+    rows = [("Problem", summary(problem)), ("Optimal welfare", found)]
+    return rows + bundle_rows(problem, best.bundles)

@@ -7,6 +7,7 @@ from itertools import islice
 from hsgcheck.formats.evidence import Table
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, to_blocks
+from hsgcheck.welfare.model import Problem
 
 MAX_ROWS = 16
 
@@ -19,6 +20,11 @@ def partition_text(game: Game, profile: Profile) -> str:
     return " ".join(braced(game.agents[i].name for i in block) for block in to_blocks(profile))
 
 
+def bundle_rows(problem: Problem, bundles: Iterable[Iterable[str]]) -> list[tuple[str, str]]:
+    pairs = zip(problem.agents, bundles, strict=True)
+    return [(f"  agent {agent.name}", braced(bundle)) for agent, bundle in pairs]
+
+
 @singledispatch
 def summary(instance: object) -> str:
     """The size of an instance in a few symbols."""
@@ -29,6 +35,13 @@ def summary(instance: object) -> str:
 def _(game: Game) -> str:
     sizes = len(game.agents), len(game.skills), len(game.tasks), game.coalitions
     return "n = {}, k = {}, m = {}, q = {}".format(*sizes)
+
+
+@summary.register
+def _(problem: Problem) -> str:
+    sizes = f"M = {len(problem.agents)}, N = {len(problem.items)}"
+    binding = min(problem.quotas) < len(problem.items)
+    return f"{sizes}, quotas ({', '.join(map(str, problem.quotas))})" if binding else sizes
 
 
 @singledispatch
@@ -58,3 +71,18 @@ def _row(game: Game, profile: Profile) -> list[str]:
         best = f"{game.agents[move.agent].name} to label {move.label} gains {game.gain(move)}"
     utilities = ", ".join(map(str, game.utilities(profile)))
     return [str(list(profile)), partition_text(game, profile), utilities, best]
+
+
+@tables.register
+def _(problem: Problem) -> list[Table]:
+    """Every bundle if they are few, and otherwise the single items and the whole."""
+    items, agents = len(problem.items), range(len(problem.agents))
+    bundles = [*(1 << item for item in range(items)), (1 << items) - 1]
+    if 1 << items <= MAX_ROWS:
+        bundles = sorted(range(1, 1 << items), key=int.bit_count)
+    rows = [
+        [braced(problem.names(bundle)), *(str(problem.worth(i, bundle)) for i in agents)]
+        for bundle in bundles
+    ]
+    columns = ["Bundle", *(f"Agent {agent.name}" for agent in problem.agents)]
+    return [Table(f"Values ({summary(problem)})", columns, rows)]

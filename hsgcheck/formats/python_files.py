@@ -28,9 +28,11 @@ def run_file(path: str | Path) -> dict[str, Any]:
             raise InputError(f"{''.join(lines[-1:])}{type(error).__name__}: {error}") from None
 
 
-def named_object(reference: str) -> Any:
-    """The object that `FILE.py:Name` refers to."""
-    path, _, name = reference.rpartition(":")
+def built_in_or_own(reference: str) -> Any:
+    """The object that `FILE.py:Name` refers to. A built-in's name stays as it is."""
+    path, colon, name = reference.rpartition(":")
+    if not colon:
+        return reference
     names = {key: value for key, value in run_file(path).items() if callable(value)}
     if name not in names:
         with located(path):

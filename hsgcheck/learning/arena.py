@@ -11,7 +11,6 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted
 
-from hsgcheck.errors import InputError
 from hsgcheck.games.arrays import skill_matrix, skill_pots
 from hsgcheck.games.deviations import mixed_deviations, mixed_terms, pure_deviations
 from hsgcheck.games.model import Game
@@ -56,10 +55,7 @@ class Arena:
                 _typed(kernels),
             )
         else:
-            self.loop, self.kernels = (
-                loop.play.py_func,
-                (kernels[0], _finite(noise_model), *kernels[2:]),
-            )
+            self.loop, self.kernels = loop.play.py_func, kernels
         self.stretch = max(STRETCH_ENTRIES // (setting.agents * (1 + players.draws)), 1)
         self.checkpoints = np.unique(np.geomspace(1, setting.rounds, 25).round().astype(np.int64))
 
@@ -170,16 +166,6 @@ def _typed(kernels: tuple[Any, ...]) -> tuple[Any, ...]:
     """The kernels' addresses, looked up once: numba would otherwise do so on every call."""
     pairs = zip(kernels, loop.KERNEL_SIGNATURES, strict=True)
     return tuple(types.CompileResultWAP(kernel.get_compile_result(sig)) for kernel, sig in pairs)
-
-
-def _finite(noise_model: NoiseModel) -> NoiseModel:
-    def checked(*arguments: float) -> float:
-        reward = float(noise_model(*arguments))
-        if not np.isfinite(reward):
-            raise InputError(f"the noise model gave the reward {reward}")
-        return reward
-
-    return checked
 
 
 def _one_ahead(items: Iterator[Arrays]) -> Iterator[Arrays]:

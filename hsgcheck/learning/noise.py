@@ -4,6 +4,10 @@ import math
 from collections.abc import Callable
 
 from numba import njit
+from numba.extending import is_jitted
+
+from hsgcheck.errors import InputError
+from hsgcheck.options import choice
 
 NoiseModel = Callable[[float, float, float, float], float]
 
@@ -39,3 +43,16 @@ NOISE_MODELS: dict[str, NoiseModel] = {
     "bounded": bounded,
     "bernoulli": bernoulli,
 }
+
+
+def noise_model_named(given: str | NoiseModel) -> NoiseModel:
+    if isinstance(given, str):
+        return NOISE_MODELS[choice("noise model", given, NOISE_MODELS)]
+
+    def checked(*arguments: float) -> float:
+        reward = float(given(*arguments))
+        if not math.isfinite(reward):
+            raise InputError(f"the noise model gave the reward {reward}")
+        return reward
+
+    return given if is_jitted(given) else checked

@@ -9,7 +9,7 @@ import numpy as np
 from hsgcheck.errors import InputError, unknown
 from hsgcheck.learning.baselines import EpsilonGreedy, Thompson, Uniform
 from hsgcheck.learning.compiled import HIGH, LOW, OWN, STRATEGY, CompiledLearner
-from hsgcheck.learning.protocol import LearnerFactory, Setting
+from hsgcheck.learning.protocol import LearnerError, LearnerFactory, Setting
 from hsgcheck.learning.ucb_ne import UcbNe
 from hsgcheck.options import choice
 
@@ -19,10 +19,6 @@ LEARNERS: dict[str, Any] = {
     "thompson": Thompson,
     "uniform": Uniform,
 }
-
-
-class LearnerError(InputError):
-    """A learner raised an exception or broke the protocol."""
 
 
 class CompiledPopulation:
@@ -100,8 +96,7 @@ class ProtocolPopulation:
         return tuple(zip(*pairs, strict=True))
 
     def _failure(self, agent: int, error: Exception) -> LearnerError:
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        return LearnerError(f"learner of agent {agent + 1}, round {self.round}: {kind}{error}")
+        return LearnerError.at(f"learner of agent {agent + 1}, round {self.round}", error)
 
 
 def population(

@@ -6,6 +6,17 @@ from typing import Protocol
 
 import numpy as np
 
+from hsgcheck.errors import InputError
+
+
+class LearnerError(InputError):
+    """A learner raised an exception or broke the protocol."""
+
+    @classmethod
+    def at(cls, place: str, error: Exception) -> "LearnerError":
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        return cls(f"{place}: {kind}{error}")
+
 
 @dataclass(frozen=True)
 class Setting:

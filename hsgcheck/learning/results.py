@@ -4,6 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hsgcheck.errors import InputError
+
+MAX_RUNS, MAX_TRACE_ENTRIES = 10**6, 2 * 10**7
+
+
+def require_traceable(entries: int) -> None:
+    if entries > MAX_TRACE_ENTRIES:
+        raise InputError(
+            f"a trace is limited to {MAX_TRACE_ENTRIES:,} runs x rounds x agents (or items)"
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:

@@ -1,91 +1,21 @@
-"""Repeated play with bandit feedback, scored against the game's true utilities."""
+"""`simulate`, for either kind of instance."""
 
-from fractions import Fraction
-from functools import singledispatch
 from typing import Any
 
-import numpy as np
-
-from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.games.model import Game
-from hsgcheck.learning.arena import Arena, Streams
-from hsgcheck.learning.noise import NOISE_MODELS, NoiseModel
-from hsgcheck.learning.populations import population
-from hsgcheck.learning.protocol import LearnerFactory, Setting
-from hsgcheck.learning.results import Simulation
-from hsgcheck.options import choice, generator, real
-
-MAX_ROUNDS, MAX_RUNS, MAX_TRACE_ENTRIES = 10**10, 10**6, 2 * 10**7
+from hsgcheck.welfare.model import Problem
 
 
-@singledispatch
-def simulate(
-    game: Game,
-    learner: str | LearnerFactory = "ucb-ne",
-    *,
-    rounds: int = 500,
-    runs: int = 1,
-    noise: float = 0.1,
-    noise_model: str | NoiseModel = "gaussian",
-    seed: int | np.random.Generator = 0,
-    delta: float = 0.1,
-    epsilon: float | Fraction | None = None,
-    max_utility: float | Fraction | None = None,
-    trace: bool = False,
-    **options: Any,
-) -> Simulation:
-    """Let every agent use `learner`, a built-in's name or a class, with `options` passed to it.
+def simulate(instance: Game | Problem, learner: Any = None, **settings: Any) -> Any:
+    """Play `learner`, a built-in's name or a class, and score it with exact oracles.
 
-    `noise` is a standard deviation. `epsilon` defaults to 1/T as in Theorem 2, and `max_utility`
-    to the game's highest utility. More `runs` leave the earlier ones as they were.
+    The settings are `rounds`, `runs`, `noise`, `noise_model`, `seed` and `trace`, and those in
+    docs/learning.md for a game (default learner "ucb-ne") or a problem ("ma-cmab").
     """
-    with located("rounds"):
-        rounds = to_whole(rounds, 1, MAX_ROUNDS)
-    with located("runs"):
-        runs = to_whole(runs, 1, MAX_RUNS)
-    agents = len(game.agents)
-    if trace and rounds * runs * agents > MAX_TRACE_ENTRIES:
-        raise InputError(f"a trace is limited to {MAX_TRACE_ENTRIES:,} runs x rounds x agents")
-    shared = (
-        _ceiling(game, max_utility),
-        real("delta", delta, 1, positive=True),
-        real("epsilon", Fraction(1, rounds) if epsilon is None else epsilon, positive=True),
-    )
-    settings = [Setting(agent, agents, game.coalitions, rounds, *shared) for agent in range(agents)]
-    if isinstance(noise_model, str):
-        noise_model = NOISE_MODELS[choice("noise model", noise_model, NOISE_MODELS)]
-    streams = Streams(*generator(seed).spawn(4))
-    players = population(learner, options, settings, streams.learner)
-    arena = Arena(game, players, settings[0], noise_model, real("noise", noise), streams)
-    per_run, traced = arena.play(runs, trace)
-    reached = per_run.equilibrium_round[np.isfinite(per_run.equilibrium_round)]
-    return Simulation(
-        rounds,
-        runs,
-        *shared,
-        average_regret=float(per_run.average_regret.mean()),
-        definition_2_regret=float(per_run.definition_2_regret.mean()),
-        realised_regret=float(per_run.realised_regret.mean()),
-        average_welfare=float(per_run.average_welfare.mean()),
-        reached_equilibrium=len(reached) / runs,
-        time_to_equilibrium=float(reached.mean()) if len(reached) else None,
-        coverage=float(per_run.covered.mean()) if players.has_intervals else None,
-        final_gap=float(per_run.final_gap.mean()),
-        frequency_gap=float(per_run.frequency_gap.mean()),
-        checkpoints=arena.checkpoints,
-        per_run=per_run,
-        trace=traced,
-    )
+    if isinstance(instance, Problem):
+        from hsgcheck.learning.allocators import simulate_allocation
 
+        return simulate_allocation(instance, learner or "ma-cmab", **settings)
+    from hsgcheck.learning.repeated_game import simulate_game
 
-def _ceiling(game: Game, given: object) -> float:
-    real("the sum of the task values", sum(task.value for task in game.tasks))
-    if given is None:
-        return float(game.max_utility)
-    ceiling = real("max_utility", given)
-    # No utility exceeds the sum of the values, which spares the search in games too large for it.
-    below_sum = to_fraction(given) < sum(task.value for task in game.tasks)
-    if below_sum and ceiling < float(game.max_utility):
-        raise InputError(f"max_utility: an agent can get {game.max_utility}, more than {given}")
-    return ceiling
+    return simulate_game(instance, learner or "ucb-ne", **settings)

@@ -1,7 +1,6 @@
 """The allocation of greatest welfare, by whichever exact method suits the problem."""
 
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,6 +9,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import integer_type
+from hsgcheck.options import deadline_after
 from hsgcheck.welfare.assignment import best_assignment
 from hsgcheck.welfare.forms import CappedSum, Cover
 from hsgcheck.welfare.greedy import lazy_greedy
@@ -35,7 +35,7 @@ class BestAllocation:
 
 
 def best_allocation(problem: Problem, *, time_limit: float | None = None) -> BestAllocation:
-    deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
+    deadline = deadline_after(time_limit)
     forms, items = problem.forms, len(problem.items)
     if all(isinstance(form, CappedSum) and form.cap == sum(form.values) for form in forms):
         method, (bundles, bound) = "assignment", _by_assignment(problem)

@@ -4,7 +4,6 @@ Fix the order in which greedy serves the agents, and the allocation that it is c
 else is a linear program in the valuations. Items are named in the order that greedy takes them.
 """
 
-import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_whole
+from hsgcheck.options import deadline_after
 from hsgcheck.welfare.adversary import Errors
 from hsgcheck.welfare.cone import submodular_walls
 from hsgcheck.welfare.exact_lp import Confirmed, Program
@@ -94,7 +94,7 @@ class _Search:
 
     def run(self, time_limit: float | None, progress: Callable[[int], None]) -> bool:
         """Returns whether every case was settled."""
-        deadline, complete = time.monotonic() + (time_limit or math.inf), True
+        deadline, complete = deadline_after(time_limit), True
         try:
             for order in self._orders(()):
                 for confirmed in self._cases(order):

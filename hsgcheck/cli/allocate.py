@@ -1,0 +1,44 @@
+"""`hsgcheck allocate`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+from typer import Option
+
+from hsgcheck.cli.common import AsJson, InstanceFile, Seed, keywords, number
+from hsgcheck.cli.output import print_json, print_rows, readable
+
+
+def allocate(
+    file: InstanceFile,
+    algorithm: Annotated[
+        str,
+        Option(metavar="NAME|FILE.py:function", help="greedy, lazy-greedy or continuous-greedy."),
+    ] = "greedy",
+    noise: Annotated[str, number("The most that an oracle's answer is off.")] = "0",
+    noise_model: Annotated[str, Option(metavar="random|adversarial")] = "random",
+    seed: Seed = 0,
+    option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A keyword of the algorithm.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run an offline algorithm on a welfare problem, through an oracle that counts its calls."""
+    import hsgcheck
+    from hsgcheck.formats.display import bundle_rows
+    from hsgcheck.formats.instances import load_as
+    from hsgcheck.formats.python_files import built_in_or_own
+
+    problem, _ = load_as("swp", file)
+    settings = {"noise": noise, "noise_model": noise_model, "seed": seed} | keywords(option)
+    with redirect_stdout(sys.stderr):
+        result = hsgcheck.allocate(problem, built_in_or_own(algorithm), **settings)
+    if as_json:
+        print_json(result)
+        return
+    rows = [("Welfare", readable(result.welfare)), *bundle_rows(problem, result.bundles)]
+    if result.fractional and result.expected_welfare is not None:
+        rows.append(("Expected over the rounding", readable(result.expected_welfare)))
+    queries = f"{result.queries:,} distinct, {result.infeasible_queries:,} over quota"
+    print_rows([*rows, ("Oracle calls", f"{result.calls:,} ({queries})")])

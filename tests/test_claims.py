@@ -7,6 +7,7 @@ import pytest
 
 import hsgcheck as h
 from hsgcheck.claims import built_in_claims
+from hsgcheck.claims.swp.theorem_4_3 import thresholds
 from tests.support import ROOT, checked
 
 CLAIMS = {claim.id: claim for claim in built_in_claims()}
@@ -48,6 +49,29 @@ ALTERED = {
     "hsg.theorem-2.noisy-singleton-agents": ("constant=1/10000 samples=10", "contradicted"),
     "hsg.definition-2": ("coalitions=1", "inconclusive"),
     "hsg.delta-direction": ("smaller=1", "inconclusive"),
+    "swp.matroid": ("quotas=none", "verified"),
+    "swp.matroid.exactly-when": ("spare=1", "refuted"),
+    "swp.greedy-half": ("ratio=51/100", "refuted"),
+    "swp.greedy-half.quotas": ("ratio=3/7", "verified"),
+    "swp.greedy-third": ("ratio=44/100", "refuted"),
+    "swp.greedy-resilience": ("factor=99/100", "refuted"),
+    "swp.greedy-resilience.aggregate": ("factor=99/100", "refuted"),
+    "swp.continuous-greedy": ("factor=3/2", "refuted"),
+    "swp.pipage": ("factor=101/100", "refuted"),
+    "swp.theorem-4.2": ("factor=5", "refuted"),
+    "swp.theorem-4.2.delta.several-agents": ("factor=5", "refuted"),
+    "swp.theorem-4.2.repaired": ("factor=5", "refuted"),
+    "swp.theorem-4.2.delta": ("least_agents=2", "inconclusive"),
+    "swp.theorem-4.2.two-deltas": ("factor=1/2", "refuted"),
+    "swp.theorem-4.2.feasible-oracle": ("quotas=2,2", "inconclusive"),
+    "swp.eta": ("exponent=1", "refuted"),
+    "swp.radius": ("width=1/2", "refuted"),
+    "swp.radius.unscaled": ("agents=1", "verified"),
+    "swp.m-star": ("divisor=21/10", "refuted"),
+    "swp.theorem-4.3.agents.balance": ("power=1", "refuted"),
+    "swp.theorem-4.3": ("alpha=1 samples=10", "contradicted"),
+    "swp.theorem-4.3.agents": ("alpha=1 samples=10", "contradicted"),
+    "swp.optimal-rate": ("exponent=1/2", "inconclusive"),
 }
 
 
@@ -90,3 +114,7 @@ def test_theorem_2_is_passed_at_round_25995_on_the_chase():
     found = checked(replace(CLAIMS["hsg.theorem-2"], measure=None)).witness
     assert found.where["rounds"] == 25_995
     assert [agent["skills"] for agent in found.instance["agents"]] == [["a"], ["a", "b"]]
+
+
+def test_the_horizons_from_which_theorem_4_3_applies():
+    assert list(thresholds(2, 2).values()) == [46_923_776, 200_902_416, 2_585_477_786]

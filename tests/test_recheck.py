@@ -33,6 +33,12 @@ def forgeries(genuine):
         yield altered(lambda c: c["instance"].update(coalitions=1))
         yield altered(lambda c: c["instance"].update(tasks=[]))
         yield altered(lambda c: c["instance"]["agents"].pop())
+    if genuine["instance"] and genuine["instance"]["kind"] == "swp":
+        yield altered(lambda c: [agent.pop("quota", 0) for agent in c["instance"]["agents"]])
+        yield altered(lambda c: c["instance"]["agents"].pop())
+        growing = [s.bit_count() ** 2 for s in range(2 ** len(genuine["instance"]["items"]))]
+        table = {"type": "table", "values": growing}
+        yield altered(lambda c: c["instance"]["agents"][0].update(valuation=table))
 
 
 @pytest.mark.parametrize("id", STORED)

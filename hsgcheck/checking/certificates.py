@@ -9,7 +9,7 @@ import numpy as np
 
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.conditions import Fact
-from hsgcheck.checking.domains import Numbers
+from hsgcheck.checking.domains import Domain, ValuedDomain
 from hsgcheck.checking.effort import EFFORTS
 from hsgcheck.checking.evaluation import Evaluation, StatementError, evaluate
 from hsgcheck.checking.probe import Undecided
@@ -80,6 +80,8 @@ def _plain(value: Any) -> Any:
         return written(Fraction(int(value) if isinstance(value, np.integer) else value))
     if isinstance(value, set | frozenset):
         return sorted(map(_plain, value), key=str)
+    if isinstance(value, Mapping):
+        return [[_plain(key), _plain(item)] for key, item in value.items()]
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in value]
     return getattr(value, "name", None) or type(value).__name__
@@ -94,15 +96,22 @@ def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | N
     claim = claims[certificate["claim"]].configured(effort, settings)
     if claim.changed != certificate["changed"] or list(claim.premises) != certificate["premises"]:
         return False
-    if isinstance(claim.domain, Numbers):
-        wanted = certificate["where"]
-        witness: Any = tuple(
-            next((v for v in values if plain_names({name: v}).items() <= wanted.items()), None)
-            for name, values in claim.domain.grid.items()
-        )
-    else:
-        witness = read_instance(certificate["instance"])
     try:
-        return claim.domain.contains(witness) and not evaluate(claim, claim.domain, witness).holds
+        witness = _witness_in(claim.domain, certificate)
+        return witness is not None and not evaluate(claim, claim.domain, witness).holds
     except (StatementError, Undecided):
         return False
+
+
+def _witness_in(domain: Domain, certificate: dict[str, Any]) -> Any:
+    """The member of the domain that the certificate names, if there is one."""
+    stored, where = certificate["instance"], certificate["where"]
+    instance = None if stored is None else read_instance(stored)
+    if isinstance(domain, ValuedDomain):
+        return instance if domain.contains(instance) else None
+    domain = domain.seeded(int(where.get("seed", 0)))
+    for member in (member for size in domain.sizes() for member in size.members):
+        own, numbers = domain.witness(member)
+        if own == instance and plain_names(numbers).items() <= where.items():
+            return member
+    return None

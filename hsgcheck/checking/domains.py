@@ -7,10 +7,15 @@ from functools import singledispatch
 from itertools import product
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
+import numpy as np
+
 from hsgcheck.checking.effort import at_effort
 from hsgcheck.checking.probe import Constraint
 from hsgcheck.checking.quantities import quantity
+from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
+
+Filter = Callable[[Any], Any]
 
 
 @singledispatch
@@ -46,6 +51,9 @@ class Domain:
     def configured(self, settings: Mapping[str, Any]) -> Self:
         """A copy with these settings, or an InputError if they make no sense."""
         return replace(self, **settings)
+
+    def seeded(self, seed: int) -> Self:
+        return self
 
     def describe(self) -> str:
         raise NotImplementedError
@@ -89,7 +97,7 @@ class Family(Protocol):
     def instance(self, values: Sequence[Fraction]) -> Any: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ValuedDomain(Domain):
     """Families with infinitely many values each. `sizes` lists them on a grid of values."""
 
@@ -97,12 +105,19 @@ class ValuedDomain(Domain):
     VALUES: ClassVar[str]
     ORDER: ClassVar[str]
 
+    values: Sequence[Any] | None = None
+    where: Filter | None = None
+    up_to_renaming: bool = True
+
     def families(self) -> Iterator[Size]:
         raise NotImplementedError
 
+    def admits(self, *arguments: Any) -> Any:
+        return True if self.where is None else self.where(*arguments)
+
     def on_grid_only(self) -> bool:
         """Whether the claim is about the values of the grid and no others."""
-        raise NotImplementedError
+        return self.values is not None
 
     def describe_grid(self) -> str:
         raise NotImplementedError
@@ -110,6 +125,21 @@ class ValuedDomain(Domain):
     def strategy(self) -> Any:
         """A Hypothesis strategy for instances."""
         raise NotImplementedError
+
+    def sample(self, rng: np.random.Generator) -> Any:
+        """A random instance. The filter is not applied."""
+        raise NotImplementedError
+
+
+def listed_values(given: Any, *, positive: bool) -> tuple[Fraction, ...] | None:
+    """The setting `values`, checked and in order."""
+    if given is None:
+        return None
+    with located("values"):
+        values = sorted(set(map(to_fraction, given if isinstance(given, Sequence) else [given])))
+        if not values or values[0] < 0 or (positive and values[0] == 0):
+            raise InputError(f"expected {'positive' if positive else 'non-negative'} numbers")
+    return tuple(values)
 
 
 @dataclass(frozen=True, init=False)
@@ -176,4 +206,48 @@ def _listed(values: Sequence[Any]) -> str:
     return f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(map(str, values))}}}"
 
 
-Filter = Callable[[Any], Any]
+@dataclass(frozen=True, init=False)
+class Constructed(Domain):
+    """The instances that `build(rng, **parameters)` yields, each with a dict of named values.
+
+    The statement gets the instance and then those values. `scope` describes them all, with
+    {parameter} filled in. Unless they are `sampled`, they must stand for all that it describes.
+    """
+
+    BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "items", "pairs", "samples"})
+    UNIT: ClassVar[str] = "instance"
+    build: Callable[..., Iterable[tuple[Any, dict[str, Any]]]]
+    scope: str
+    sampled: bool
+    parameters: Mapping[str, Any]
+    seed: int
+
+    def __init__(
+        self, build: Any, scope: str, *, sampled: bool, seed: int = 0, **parameters: Any
+    ) -> None:
+        given = {"build": build, "scope": scope, "sampled": sampled, "seed": seed}
+        vars(self).update(given, parameters=parameters)
+
+    def settings(self, effort: str) -> dict[str, Any]:
+        return {name: at_effort(value, effort) for name, value in self.parameters.items()}
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        return type(self)(self.build, self.scope, sampled=self.sampled, seed=self.seed, **settings)
+
+    def seeded(self, seed: int) -> Self:
+        return type(self)(
+            self.build, self.scope, sampled=self.sampled, seed=seed, **self.parameters
+        )
+
+    def describe(self) -> str:
+        return self.scope.format(**self.parameters)
+
+    def sizes(self) -> Iterator[Size]:
+        built = self.build(np.random.default_rng(self.seed), **self.parameters)
+        return (Size(f"instance {place}", [member]) for place, member in enumerate(built, 1))
+
+    def arguments(self, instance: Any) -> tuple[Any, ...]:
+        return traced(instance[0]), *map(traced, instance[1].values())
+
+    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+        return instance[0], instance[1] | ({"seed": self.seed} if self.sampled else {})

@@ -10,12 +10,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from hsgcheck.checking import traced_solvers  # noqa: F401  (it registers with the solvers)
-from hsgcheck.checking.domains import Filter, Size, ValuedDomain, traced
+from hsgcheck.checking.domains import Size, ValuedDomain, listed_values, traced
 from hsgcheck.checking.probe import Constraint
 from hsgcheck.checking.skill_structures import skill_sets, skill_structures
 from hsgcheck.checking.traced_game import TracedGame
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.exact import to_whole
 from hsgcheck.games.generate import random_game, skill_names
 from hsgcheck.games.model import Game
 
@@ -78,9 +78,6 @@ class Games(ValuedDomain):
     least_coalitions: int = 1
     singleton_agents: bool = False
     singleton_tasks: bool = False
-    values: Sequence[Any] | None = None
-    where: Filter | None = None
-    up_to_renaming: bool = True
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
         checked = dict(settings)
@@ -91,12 +88,7 @@ class Games(ValuedDomain):
             if checked[name] is not None or name not in ("tasks", "coalitions"):
                 with located(name):
                     checked[name] = to_whole(checked[name], 1, most)
-        if (values := checked["values"]) is not None:
-            with located("values"):
-                listed = values if isinstance(values, Sequence) else [values]
-                checked["values"] = tuple(sorted(set(map(to_fraction, listed))))
-                if not listed or checked["values"][0] <= 0:
-                    raise InputError("expected positive numbers")
+        checked["values"] = listed_values(checked["values"], positive=True)
         return replace(self, **checked)
 
     def describe(self) -> str:
@@ -126,9 +118,6 @@ class Games(ValuedDomain):
             and not (self.singleton_tasks and any(len(t.skills) > 1 for t in instance.tasks))
         )
 
-    def admits(self, *arguments: Any) -> Any:
-        return True if self.where is None else self.where(*arguments)
-
     def coalition_counts(self, agents: int) -> range:
         """The paper requires q <= n."""
         if self.coalitions:
@@ -147,9 +136,6 @@ class Games(ValuedDomain):
                 agents, skills, self.singleton_agents, self.up_to_renaming
             ):
                 yield GameFamily(held, tasks, coalitions, most)
-
-    def on_grid_only(self) -> bool:
-        return self.values is not None
 
     def _grid_tasks(self) -> int:
         return self.tasks or (self.skills if self.singleton_tasks else GRID_TASKS)

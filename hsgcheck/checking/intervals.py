@@ -24,16 +24,29 @@ def _context(bits: int) -> Any:
     return context
 
 
+class _Remembered:
+    """Unlike functools.cache, it can go to a worker with a claim that uses the constant."""
+
+    def __init__(self, enclose: Enclosure) -> None:
+        self.enclose, self._cached = enclose, cache(enclose)
+
+    def __call__(self, context: Any) -> Any:
+        return self._cached(context)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Remembered, (self.enclose,)
+
+
 def of(number: Fraction) -> Enclosure:
     return lambda context: context.mpf(number.numerator) / number.denominator
 
 
 def combined(operation: Callable[[Any, Any], Any], left: Enclosure, right: Enclosure) -> Enclosure:
-    return cache(lambda context: _real(context, operation(left(context), right(context))))
+    return _Remembered(lambda context: _real(context, operation(left(context), right(context))))
 
 
 def applied(function: str, argument: Enclosure) -> Enclosure:
-    return cache(lambda context: _real(context, getattr(context, function)(argument(context))))
+    return _Remembered(lambda context: _real(context, getattr(context, function)(argument(context))))
 
 
 def _real(context: Any, interval: Any) -> Any:

@@ -21,7 +21,8 @@ def judge(claim: Claim, context: Context) -> Result:
     # A claim's seed does not depend on which others are checked with it.
     seed = context.seed * 2**32 + zlib.crc32(claim.id.encode())
     try:
-        return _judge(claim, replace(context, seed=seed, budget=claim.budget))
+        seeded = replace(claim, domain=claim.domain.seeded(seed))
+        return _judge(seeded, replace(context, seed=seed, budget=claim.budget))
     except StatementError as error:
         message, (instance, numbers) = error.args
         witness = _witness(instance, numbers)
@@ -101,9 +102,10 @@ def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -
                 "inconclusive",
                 "a witness was found, but a step of the argument failed its check",
             )
-        numbers = claim.domain.witness(outcome.witness)[1]
-        at = ", ".join(f"{name} = {value}" for name, value in plain_names(numbers).items())
-        return "proved" if claim.existence else "refuted", f"witness: {at or summary(instance)}"
+        numbers = plain_names(claim.domain.witness(outcome.witness)[1])
+        at = ", ".join(f"{name} = {value}" for name, value in numbers.items())
+        size = at if instance is None else summary(instance)
+        return "proved" if claim.existence else "refuted", f"witness: {size}"
     if outcome.status == "unfinished":
         return "inconclusive", scope
     if claim.existence:

@@ -10,6 +10,10 @@ from hsgcheck.checking.skill_structures import skill_sets
 from hsgcheck.games.generate import skill_names
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile
+from hsgcheck.options import choice
+from hsgcheck.welfare import valuations as v
+from hsgcheck.welfare.generate import FAMILIES, item_names
+from hsgcheck.welfare.model import Allocation, Bidder, Problem, owned, positions
 
 
 def task_values() -> st.SearchStrategy[Fraction]:
@@ -68,3 +72,70 @@ def mixed_profiles(game: Game) -> st.SearchStrategy[tuple[tuple[Fraction, ...], 
     labels = game.coalitions
     weights = st.lists(st.integers(0, 6), min_size=labels, max_size=labels)
     return st.tuples(*[st.builds(strategy, st.integers(0, labels - 1), weights)] * len(game.agents))
+
+
+@st.composite
+def valuations(
+    draw: st.DrawFn, items: Sequence[str], family: str = "submodular", *, unit: bool = False
+) -> Any:
+    """Monotone submodular valuations. With `unit`, no bundle is worth more than 1."""
+    if choice("family", family, ["submodular", *FAMILIES]) == "submodular":
+        family = draw(st.sampled_from(list(FAMILIES)))
+    amounts = st.integers(0, 6).map(Fraction) | task_values()
+
+    def named(names: Sequence[str], parts: int = 1) -> dict[str, Fraction]:
+        drawn = {name: draw(amounts) for name in names}
+        total = max(sum(drawn.values()) * parts, 1) if unit else 1
+        return {name: amount / total for name, amount in drawn.items()}
+
+    if family == "additive":
+        return v.Additive(named(items))
+    if family == "budget-additive":
+        return v.BudgetAdditive(named(items), draw(amounts))
+    elements = [f"e{k + 1}" for k in range(draw(st.integers(1, 2 * len(items))))]
+    if family == "facility-location":
+        return v.FacilityLocation({item: named(elements, len(items)) for item in items})
+    some = st.lists(st.sampled_from(elements), unique=True)
+    coverage = v.Coverage({item: draw(some) for item in items}, named(elements))
+    if family == "coverage":
+        return coverage
+    # A cap keeps a valuation submodular, and takes a sum of these out of the other families.
+    cover, summed, cap = coverage.form(items), v.Additive(named(items)).form(items), draw(amounts)
+    bundles = range(1 << len(items))
+    return v.ValueTable(
+        [(cover.value(s) + min(summed.value(s), cap)) / (1 + unit) for s in bundles]
+    )
+
+
+@st.composite
+def problems(
+    draw: st.DrawFn,
+    *,
+    min_agents: int = 1,
+    max_agents: int = 3,
+    max_items: int = 4,
+    family: str = "submodular",
+    quotas: str | Sequence[int] = "all",
+    unit: bool = False,
+) -> Problem:
+    """Welfare problems. `quotas` is "none", "all" (any positive ones) or one per agent."""
+    items = item_names(draw(st.integers(1, max_items)))
+    limits: Sequence[int | None]
+    if isinstance(quotas, str):
+        binding = range(1, len(items)) if choice("quotas", quotas, ("none", "all")) == "all" else ()
+        quota = st.sampled_from([None, *binding])
+        limits = draw(st.lists(quota, min_size=min_agents, max_size=max_agents))
+    else:
+        limits = quotas
+    return Problem(items, [Bidder(draw(valuations(items, family, unit=unit)), b) for b in limits])
+
+
+def allocations(problem: Problem) -> st.SearchStrategy[Allocation]:
+    """Feasible allocations of the problem. They shrink towards giving nothing away."""
+    agents = len(problem.agents)
+
+    def within_quotas(owners: tuple[int, ...]) -> Allocation:
+        bundles = positions(owned(owners, agents))
+        return tuple(bundle[:quota] for bundle, quota in zip(bundles, problem.quotas, strict=True))
+
+    return st.tuples(*[st.integers(-1, agents - 1)] * len(problem.items)).map(within_quotas)

@@ -50,6 +50,6 @@ def _text(term: Term, context: int) -> str:
 
 
 def _argument(argument: Any) -> str:
-    if isinstance(argument, list | tuple):
+    if isinstance(argument, list | tuple) and not isinstance(argument, Call):
         return f"[{', '.join(map(_argument, argument))}]"
     return repr(argument) if isinstance(argument, str) else _text(argument, 0)

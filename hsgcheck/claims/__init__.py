@@ -9,7 +9,7 @@ from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.formats.python_files import run_file
 from hsgcheck.recheck.published import RESERVED_PREFIXES
 
-PAPERS = ("hsg",)
+PAPERS = ("hsg", "swp")
 
 
 def built_in_claims() -> list[Claim]:

@@ -28,7 +28,7 @@ class Exploration(NamedTuple):
 
 
 def printed_delta(agents: Any, items: Any) -> Any:
-    return (4 * agents * items + items) * (1 - Fraction(1) / agents)
+    return (4 * agents * items + items) * (agents - 1) * Fraction(1) / agents
 
 
 def printed_eta(agents: Any, items: Any) -> Any:

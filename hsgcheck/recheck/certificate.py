@@ -10,6 +10,7 @@ from hsgcheck.recheck.expressions import Interpreter
 from hsgcheck.recheck.games import Game
 from hsgcheck.recheck.numbers import Interval, Invalid, fraction, require
 from hsgcheck.recheck.published import RESERVED_PREFIXES, TESTS
+from hsgcheck.recheck.welfare import Problem
 
 FORMAT = 1
 FIELDS = {
@@ -24,7 +25,7 @@ FIELDS = {
     "premises": list,
     "opaque": bool,
 }
-MODELS: dict[str, Any] = {"hsg": Game}
+MODELS: dict[str, Any] = {"hsg": Game, "swp": Problem}
 MAX_FACTS = 1000
 
 

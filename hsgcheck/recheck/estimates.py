@@ -1,5 +1,6 @@
-"""Primitives about UCB-NE's estimates that need no game."""
+"""Primitives about estimates, which need no instance."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
@@ -49,4 +50,12 @@ def algorithm_2_shortfall(estimates: Any, start: Any, epsilon: Any, last: Any) -
     return max(max(map(fraction, row)) - fraction(row[label]) for row, label in rows)
 
 
-PRIMITIVES = (miss_probability, algorithm_2_returns, algorithm_2_shortfall)
+def binomial_mass(trials: Any, chance: Any, least: Any, most: Any) -> Fraction:
+    """The probability of from `least` to `most` successes."""
+    n, p, low, high = whole(trials, 1, 5000), fraction(chance), fraction(least), fraction(most)
+    require(0 <= p <= 1 and p.denominator <= 1000, "a chance is out of range")
+    inside = (k for k in range(n + 1) if low <= k <= high)
+    return sum((math.comb(n, k) * p**k * (1 - p) ** (n - k) for k in inside), Fraction())
+
+
+PRIMITIVES = (binomial_mass, miss_probability, algorithm_2_returns, algorithm_2_shortfall)

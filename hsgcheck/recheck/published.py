@@ -32,6 +32,15 @@ SECOND_ROUND = (
     "Without noise, if all agents start on label 0 they stay there in round 2, and Algorithm 2 "
     "then moves one agent per iteration (proofs/algorithm-2.md)."
 )
+MIRROR = (
+    "Where a problem and its mirror image differ by at most 2 epsilon, one oracle is within "
+    "epsilon of both, so on one of them any algorithm gets at most the mirror optimum "
+    "(proofs/one-agent.md)."
+)
+UCB_BOUND = (
+    "UCB over A allocations has an expected regret of at most 3AM + 4M sqrt(A T log T), which "
+    "falls below every constant multiple of T^(2/3) (proofs/optimal-rate.md)."
+)
 
 
 class Test(NamedTuple):
@@ -47,6 +56,9 @@ _REGRET_BOUND = (
     "sqrt(agents() ** 3 * rounds * log(agents() ** 2 * rounds / delta)) * (sqrt(agents() ** 3) + 1)"
 )
 _BEST_RESPONSE = "gain(profile, agent, label) == gap(profile) > epsilon"
+_BELOW_ALPHA = "632/1000"
+_COUNTS = "agents == ceil(agents) >= 1 and rounds == ceil(rounds) >= 2"
+_REACH = "plays * sqrt(log(rounds) / (2 * plays))"
 
 TESTS = {
     "hsg.no-pure-equilibrium": Test("least_pure_gap() > 0"),
@@ -98,5 +110,27 @@ TESTS = {
         "0 < smaller < larger <= 1 and agents >= 1 and rounds >= 1"
         " and log(4 * (agents ** 2 + 1) * rounds / smaller)"
         " > log(4 * (agents ** 2 + 1) * rounds / larger)"
+    ),
+    "swp.matroid": Test("size(smaller) < size(larger) and additions(smaller, larger) == 0"),
+    "swp.greedy-half.quotas": Test("worst_greedy() < optimum() / 2"),
+    "swp.theorem-4.2.delta": Test(
+        "max_value() <= 1 and mirror_distance() <= 2 / (agents() * items()) ** 2"
+        f" and mirror_optimum() < {_BELOW_ALPHA} * optimum() - (4 * agents() * items() + items())"
+        " * (1 - 1 / agents()) / (agents() * items()) ** 2",
+        (MIRROR,),
+    ),
+    "swp.theorem-4.2.feasible-oracle": Test(
+        "max_value() <= 1 and max(misled_ceiling('marginal'), misled_ceiling('gradient'))"
+        f" < {_BELOW_ALPHA} * optimum()"
+    ),
+    "swp.radius.unscaled": Test(
+        f"{_COUNTS} and plays == ceil(plays) >= 1 and 1 - binomial_mass(agents * plays, chance,"
+        f" ceil(agents * plays * chance - {_REACH}), -ceil(-agents * plays * chance - {_REACH}))"
+        " > 2 / rounds"
+    ),
+    "swp.optimal-rate": Test(
+        f"{_COUNTS} and items == ceil(items) >= 1 and 3 * (agents + 1) ** items * agents"
+        " + 4 * agents * sqrt((agents + 1) ** items * rounds * log(rounds)) < rounds ** (2/3)",
+        (UCB_BOUND,),
     ),
 }

@@ -28,16 +28,19 @@ def worst_errors(
     optimal = problem.masks(best_allocation(problem).bundles)
     queries = list(product(range(len(optimal)), range(1 << len(problem.items))))
 
-    def hiding(empty: int, by_majority: bool) -> Errors:
-        def sign(agent: int, bundle: int) -> int:
-            wanted = (bundle & optimal[agent]).bit_count()
-            if not bundle:
-                return empty
-            return -1 if wanted * (1 + by_majority) > bundle.bit_count() * by_majority else 1
+    def hiding(lure: Fraction) -> Errors:
+        """The share `lure` of the range makes wrong items look good, the rest right ones bad."""
 
-        return {query: epsilon * sign(*query) for query in queries}
+        def error(agent: int, bundle: int) -> Fraction:
+            right, wrong = optimal[agent], everything & ~optimal[agent]
+            missing = Fraction((right & ~bundle).bit_count(), right.bit_count() or 1)
+            taken = Fraction((wrong & bundle).bit_count(), wrong.bit_count() or 1)
+            return epsilon * (2 * lure * taken + 2 * (1 - lure) * missing - 1)
 
-    starts = [hiding(empty, by_majority) for empty in (-1, 1) for by_majority in (False, True)]
+        return {query: error(*query) for query in queries}
+
+    everything = (1 << len(problem.items)) - 1
+    starts = [hiding(Fraction(lure, 32)) for lure in (1, 8, 16, 31)]
     least, errors = min(((score(start), start) for start in starts), key=lambda pair: pair[0])
     for _ in range(attempts):
         places = rng.integers(len(queries), size=rng.integers(1, 4)).tolist()

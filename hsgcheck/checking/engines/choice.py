@@ -1,8 +1,9 @@
 """Which engines a claim goes to."""
 
 from dataclasses import replace
+from typing import Any
 
-from hsgcheck.checking.domains import Domain, ValuedDomain
+from hsgcheck.checking.domains import Constructed, Domain, ValuedDomain
 from hsgcheck.checking.engines.exhaustive import try_every_instance
 from hsgcheck.checking.engines.linear import decide_for_all_values
 from hsgcheck.checking.engines.outcome import Context, Outcome
@@ -18,7 +19,13 @@ def decide(statement: Statement, domain: Domain, context: Context) -> Outcome:
     if isinstance(domain, Runs):
         return count_failures(statement, domain, context)
     if not isinstance(domain, ValuedDomain):
-        return try_every_instance(statement, domain, context)
+        tried = try_every_instance(statement, domain, context)
+        if isinstance(domain, Constructed) and domain.sampled:
+            status: Any = "sampled" if tried.status == "holds" else tried.status
+            return replace(
+                tried, status=status, method="a sample, in exact arithmetic", minimality=""
+            )
+        return tried
     linear = not domain.on_grid_only()
     if linear:
         try:

@@ -4,7 +4,7 @@ The number of runs is fixed beforehand, and the claim's chance of error is split
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from hsgcheck.checking.engines.outcome import Context, Outcome, Status
 from hsgcheck.checking.evaluation import Statement, evaluate
 from hsgcheck.checking.run_domain import Runs
 from hsgcheck.formats.evidence import Constant
-from hsgcheck.games.model import Game
 
 METHOD = "exact binomial test"
 
@@ -22,10 +21,10 @@ class Sample(NamedTuple):
     failures: int
     informative: int
     pairs: list[Pair]
-    game: Game
+    game: Any
 
 
-def _sample(statement: Statement, domain: Runs, job: tuple[Game, int]) -> Sample:
+def _sample(statement: Statement, domain: Runs, job: tuple[Any, int]) -> Sample:
     results = [evaluate(statement, domain, run) for run in domain.play(*job)]
     pairs = [(float(a), float(b)) for result in results for a, b in result.condition.bounds]
     failures = sum(not result.holds for result in results)
@@ -50,22 +49,22 @@ def count_failures(statement: Statement, domain: Runs, context: Context) -> Outc
     try:
         for sample in context.map(partial(_sample, statement, domain), jobs):
             samples.append(sample)
-            context.progress(f"{len(samples)} of {len(games)} games")
+            context.progress(f"{len(samples)} of {len(games)} {domain.noun}s")
     except KeyboardInterrupt:
-        scope = f"{domain.describe()}: stopped after {len(samples)} games"
+        scope = f"{domain.describe()}: stopped after {len(samples)} {domain.noun}s"
         return Outcome("unfinished", METHOD, scope, len(samples), interrupted=True)
     checked = sum(sample.informative for sample in samples)
     if not checked:
         return Outcome("sampled", METHOD, domain.describe(), 0)
 
     allowed, runs = 1 - domain.probability, domain.runs
-    worst = max(samples, key=lambda s: (s.failures, -len(s.game.agents), -len(s.game.tasks)))
+    worst = max(samples, key=lambda s: (s.failures, -len(s.game.agents), -len(repr(s.game))))
     p_value = float(bdtrc(worst.failures - 1, runs, float(allowed))) if worst.failures else 1.0
     low, high = failure_interval(worst.failures, runs)
     rate = f"{worst.failures}/{runs} (95% interval {low:.2g} to {high:.2g})"
     evidence = [
         *bound_evidence((pair for sample in samples for pair in sample.pairs), "run"),
-        Constant("Failure rate on the worst game", f"≤ {float(allowed):g}", rate),
+        Constant(f"Failure rate on the worst {domain.noun}", f"≤ {float(allowed):g}", rate),
     ]
     scope, level = domain.describe(), context.error / len(games)
     status: Status = "sampled"

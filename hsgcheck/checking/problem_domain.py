@@ -1,0 +1,196 @@
+"""All welfare problems within some bounds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations_with_replacement, product
+from operator import mul
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hsgcheck.checking.domains import Size, ValuedDomain, listed_values, traced
+from hsgcheck.checking.probe import Constraint
+from hsgcheck.checking.quantities import Linear
+from hsgcheck.checking.traced_problem import TracedProblem
+from hsgcheck.checking.valuation_spaces import SPACES, Row, Space
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_whole
+from hsgcheck.options import choice
+from hsgcheck.welfare import valuations
+from hsgcheck.welfare.generate import FAMILIES, item_names, random_problem
+from hsgcheck.welfare.model import Bidder, Problem
+
+MAX_AGENTS, MAX_ITEMS = 6, 6
+KINDS = {
+    "submodular": object,
+    "additive": valuations.Additive,
+    "budget-additive": valuations.BudgetAdditive,
+    "coverage": valuations.Coverage,
+}
+
+traced.register(Problem, TracedProblem)
+
+
+@dataclass(frozen=True)
+class ProblemFamily:
+    """Fixed sizes and quotas. The values are each agent's in turn."""
+
+    items: int
+    quotas: tuple[int, ...]
+    family: str
+    unit: bool
+    most_parts = None
+
+    @property
+    def space(self) -> Space:
+        return SPACES[self.family](self.items)
+
+    @property
+    def start(self) -> tuple[Fraction, ...]:
+        return tuple(x for agent in range(len(self.quotas)) for x in self.space.start(agent))
+
+    def _placed(self, agent: int, row: Row, constant: int = 0) -> Row:
+        return (constant, *[0] * (agent * self.space.width), *row)
+
+    @property
+    def constraints(self) -> Sequence[Constraint]:
+        agents, space = range(len(self.quotas)), self.space
+        rows = [self._placed(agent, wall) for agent in agents for wall in space.walls]
+        if self.unit:
+            rows += [self._placed(agent, tuple(-c for c in space.top), 1) for agent in agents]
+        return [((0, *space.top * len(agents)), ">"), *((row, ">=") for row in rows)]
+
+    def symbolic(self, values: Sequence[Fraction]) -> TracedProblem:
+        def formula(agent: int, bundle: int) -> Any:
+            return self.space.worth(lambda row: Linear(self._placed(agent, row), 1), bundle)
+
+        return TracedProblem(self.instance(values), formula)
+
+    def instance(self, values: Sequence[Fraction]) -> Problem:
+        space, bidders = self.space, []
+        for agent, quota in enumerate(self.quotas):
+            own = values[agent * space.width : (agent + 1) * space.width]
+            bidders.append(Bidder(space.valuation(own), quota if quota < self.items else None))
+        return Problem(item_names(self.items), bidders)
+
+    def on_grid(self, grid: Sequence[Any], start: tuple[Any, ...] = ()) -> Iterator[Problem]:
+        if len(start) == len(self.quotas) * self.space.width:
+            yield from [self.instance(start)] if any(start) else []
+            return
+        for own in self.space.on_grid(grid):
+            if not self.unit or sum(map(mul, self.space.top, own)) <= 1:
+                yield from self.on_grid(grid, start + own)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problems(ValuedDomain):
+    """Problems with at most `agents` agents and `items` items, and valuations of one `family`.
+
+    `quotas` is "none", "all" (every vector of positive ones) or one vector. `unit` keeps every
+    value at most 1. `values` limits a valuation's numbers to a list, and `where` is a filter.
+    A statement that singles out an agent by its position needs `up_to_renaming=False`.
+    """
+
+    BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "items", "values"})
+    UNIT: ClassVar[str] = "problem"
+    FAMILY: ClassVar[str] = "shape"
+    VALUES: ClassVar[str] = "all values"
+    ORDER: ClassVar[str] = "items, then agents"
+
+    agents: int = 2
+    items: int = 3
+    least_agents: int = 1
+    family: str = "submodular"
+    quotas: str | Sequence[int] = "none"
+    unit: bool = False
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        checked = dict(settings)
+        for name in ("agents", "least_agents", "items"):
+            with located(name):
+                checked[name] = to_whole(checked[name], 1, MAX_AGENTS)
+        checked["family"] = choice("family", checked["family"], SPACES)
+        checked["values"] = listed_values(checked["values"], positive=False)
+        quotas = checked["quotas"] or "none"
+        if quotas not in ("none", "all"):
+            with located('quotas ("none", "all" or one per agent)'):
+                listed = quotas.split(",") if isinstance(quotas, str) else quotas
+                quotas = tuple(to_whole(quota, 0, MAX_ITEMS) for quota in listed)
+                if len(quotas) != checked["agents"]:
+                    raise InputError(f"expected {checked['agents']}, not {len(quotas)}")
+        checked["quotas"] = quotas
+        return replace(self, **checked)
+
+    def describe(self) -> str:
+        least = f"{self.least_agents} ≤ " if self.least_agents > 1 else ""
+        agents = f"{least}M ≤" if self.least_agents < self.agents else "M ="
+        named = {"none": "no quotas", "all": "all positive quotas"}
+        parts = {
+            f"{agents} {self.agents}, N ≤ {self.items}": True,
+            named.get(str(self.quotas), f"quotas {self.quotas}"): True,
+            f"{self.family} valuations{' in [0, 1]' * self.unit}": True,
+            "filtered": self.where,
+        }
+        return ", ".join(text for text, applies in parts.items() if applies)
+
+    def quota_vectors(self, agents: int, items: int) -> list[tuple[int, ...]]:
+        if not isinstance(self.quotas, str):
+            return [tuple(min(b, items) for b in self.quotas)] * (agents == len(self.quotas))
+        options = range(items, 0 if self.quotas == "all" else items - 1, -1)
+        if self.up_to_renaming:
+            return list(combinations_with_replacement(options, agents))
+        return list(product(options, repeat=agents))
+
+    def contains(self, instance: Any) -> bool:
+        if not isinstance(instance, Problem):
+            return False
+        agents, items = len(instance.agents), len(instance.items)
+        return (
+            self.least_agents <= agents <= self.agents
+            and items <= self.items
+            and sorted(instance.quotas) in map(sorted, self.quota_vectors(agents, items))
+            and all(isinstance(a.valuation, KINDS[self.family]) for a in instance.agents)
+            and not (self.unit and any(f.value((1 << items) - 1) > 1 for f in instance.forms))
+            and (self.values is None or super().contains(instance))
+        )
+
+    def families(self) -> Iterator[Size]:
+        counts = range(self.least_agents, self.agents + 1)
+        for items, agents in product(range(1, self.items + 1), counts):
+            vectors = self.quota_vectors(agents, items)
+            shapes = [ProblemFamily(items, quotas, self.family, self.unit) for quotas in vectors]
+            yield Size(f"M = {agents}, N = {items}", shapes)
+
+    def grid(self) -> Sequence[Any]:
+        return self.values or ((0, Fraction(1, 2), 1) if self.unit else (0, 1, 2))
+
+    def describe_grid(self) -> str:
+        return f"values in {{{', '.join(map(str, self.grid()))}}}"
+
+    def sizes(self) -> Iterator[Size]:
+        for name, shapes in self.families():
+            yield Size(name, (problem for s in shapes for problem in s.on_grid(self.grid())))
+
+    def strategy(self) -> Any:
+        from hsgcheck.checking.strategies import problems
+
+        return problems(
+            min_agents=self.least_agents,
+            max_agents=self.agents,
+            max_items=self.items,
+            family=self.family,
+            quotas=self.quotas,
+            unit=self.unit,
+        ).filter(self.contains)
+
+    def sample(self, rng: np.random.Generator) -> Problem:
+        """A random problem with values in [0, 1]. The filter is not applied."""
+        shapes = [shape for size in self.families() for shape in size.members]
+        shapes = [s for s in shapes if min(s.items, len(s.quotas)) > 1] or shapes
+        if self.values is not None or not shapes:
+            raise InputError("problems can be drawn only with free values, at sizes that exist")
+        shape = shapes[rng.integers(len(shapes))]
+        family = rng.choice(list(FAMILIES)) if self.family == "submodular" else self.family
+        quotas = [quota if quota < shape.items else None for quota in shape.quotas]
+        return random_problem(len(quotas), shape.items, str(family), quotas, seed=rng)

@@ -1,7 +1,7 @@
 import sys
 from importlib import import_module
 
-SUITES = ["equilibria", "learning", "welfare", "commands"]
+SUITES = ["equilibria", "learning", "welfare", "commands", "conjectures"]
 
 print("| Job | hsgcheck | Peer | Peer's time | Ratio | Worst ratio |\n|---|---|---|---|---|---|")
 for suite in sys.argv[1:] or SUITES:

@@ -37,7 +37,10 @@ _HOMES = {
     "checking.run_domain": "Runs",
     "formats.evidence": "Constant Plot Series Table",
     "checking.engines.symbolic": "identity inequality lemma",
+    "checking.worst": "worst",
     "verification": "verify",
+    "searching": "search",
+    "report.snippets": "cycle_svg to_html to_latex to_text",
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)

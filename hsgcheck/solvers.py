@@ -24,6 +24,7 @@ def optimum(instance: Game | Problem, *, time_limit: float | None = None) -> Any
     return best_profile(instance)
 
 
+@singledispatch
 def solve(instance: Game | Problem, *, time_limit: float | None = None) -> Any:
     """All that `hsgcheck solve` prints. What `time_limit` cuts short is marked incomplete."""
     if isinstance(instance, Problem):

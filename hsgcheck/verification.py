@@ -17,6 +17,7 @@ from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.documents import read_json
 from hsgcheck.formats.schema import FORMAT
+from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, real
 from hsgcheck.report.folder import ReportFolder
 
@@ -24,7 +25,7 @@ FilePath = str | PathLike[str]
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Displayed):
     """`differences` are the verdicts that are not as expected. `out` is where the report went."""
 
     claims: tuple[Result, ...]

@@ -30,7 +30,7 @@ def certify(claim: Claim, witness: Any, evaluation: Evaluation, effort: str) -> 
     reasons = [*branches[-MAX_BRANCHES:], condition]
     opaque = len(branches) > MAX_BRANCHES or any(reason.opaque for reason in reasons)
     facts: list[dict[str, Any]] = []
-    for fact in (fact for reason in reasons for fact in reason.facts):
+    for fact in (f for reason in reasons for f in reason.facts if not claim.domain.has_own_rules):
         try:
             if len(facts) == MAX_FACTS:
                 raise Unwritable
@@ -108,7 +108,7 @@ def _witness_in(domain: Domain, certificate: dict[str, Any]) -> Any:
     stored, where = certificate["instance"], certificate["where"]
     instance = None if stored is None else read_instance(stored)
     if isinstance(domain, ValuedDomain):
-        return instance if domain.contains(instance) else None
+        return domain.adopted(instance) if domain.contains(instance) else None
     domain = domain.seeded(int(where.get("seed", 0)))
     for member in (member for size in domain.sizes() for member in size.members):
         own, numbers = domain.witness(member)

@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from hsgcheck.checking.probe import Constraint, Vacuous, current
+from hsgcheck.checking.probe import Vacuous, Wall, current
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Condition:
     """
 
     holds: bool
-    region: Sequence[Constraint] = ()
+    region: Sequence[Wall] = ()
     facts: Sequence[Fact] = ()
     bounds: Sequence[tuple[Any, Any]] = ()
     opaque: bool = False
@@ -80,7 +80,7 @@ def as_condition(truth: object) -> Condition:
 
 def fold(conditions: Iterable[Condition], decisive: bool) -> Condition:
     """The first condition that is `decisive` settles the matter alone; otherwise all do."""
-    region: list[Constraint] = []
+    region: list[Wall] = []
     facts: list[Fact] = []
     bounds: list[tuple[Any, Any]] = []
     where: dict[str, Any] = {}

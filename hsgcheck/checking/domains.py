@@ -46,7 +46,8 @@ class Domain:
 
     def settings(self, effort: str) -> dict[str, Any]:
         values = {f.name: at_effort(getattr(self, f.name), effort) for f in fields(self)}
-        return {name: value for name, value in values.items() if not callable(value)}
+        functions = ("where", "sharing")
+        return {n: v for n, v in values.items() if not (callable(v) or n in functions)}
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
         """A copy with these settings, or an InputError if they make no sense."""
@@ -54,6 +55,15 @@ class Domain:
 
     def seeded(self, seed: int) -> Self:
         return self
+
+    @property
+    def has_own_rules(self) -> bool:
+        """Whether it changes the definitions, so that the certificate checker's do not apply."""
+        return False
+
+    def adopted(self, instance: Any) -> Any:
+        """An instance from a file, under this domain's rules."""
+        return instance
 
     def describe(self) -> str:
         raise NotImplementedError

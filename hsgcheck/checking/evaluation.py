@@ -10,7 +10,7 @@ from typing import Any
 
 from hsgcheck.checking.conditions import Condition, as_condition, assume
 from hsgcheck.checking.domains import Domain, Family
-from hsgcheck.checking.probe import CURRENT, Constraint, Probe, Vacuous
+from hsgcheck.checking.probe import CURRENT, Probe, Vacuous, Wall
 from hsgcheck.checking.quantities import approximate
 from hsgcheck.exact import over_common_denominator
 
@@ -37,7 +37,7 @@ class Evaluation:
         return self.condition.informative or not self.holds
 
     @property
-    def region(self) -> list[Constraint]:
+    def region(self) -> list[Wall]:
         """Values at which the statement runs the same way to the same result."""
         return [*self.probe.region, *self.condition.region]
 

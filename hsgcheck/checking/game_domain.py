@@ -18,6 +18,7 @@ from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 from hsgcheck.games.generate import random_game, skill_names
 from hsgcheck.games.model import Game
+from hsgcheck.games.variant import Sharing, with_sharing
 
 MAX_AGENTS, MAX_SKILLS, MAX_TASKS = 16, 6, 63
 GRID_VALUES, GRID_TASKS = (1, 2, 3), 2
@@ -33,6 +34,7 @@ class GameFamily:
     tasks: tuple[int, ...]
     coalitions: int
     most_parts: int | None
+    sharing: Sharing | None = None
 
     @property
     def start(self) -> tuple[Fraction, ...]:
@@ -52,7 +54,9 @@ class GameFamily:
 
     def instance(self, values: Sequence[Fraction]) -> Game:
         tasks = [(skill_names(needs), v) for needs, v in zip(self.tasks, values, strict=True) if v]
-        return Game(map(skill_names, self.agents), tasks, self.coalitions)
+        return with_sharing(
+            Game(map(skill_names, self.agents), tasks, self.coalitions), self.sharing
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +64,9 @@ class Games(ValuedDomain):
     """Games with at most `agents` agents, `skills` skills and `tasks` tasks.
 
     `coalitions` is q, or None for every q from `least_coalitions` to n. `values` limits the task
-    values to a list. `where` is a filter. Tasks need different skill sets, as two that need the
-    same act as one. A statement that singles out an agent or a skill by its position or name
-    needs `up_to_renaming=False`.
+    values to a list. `where` is a filter, and `sharing` replaces Eq 1.
+    Tasks need different skill sets, as two that need the same act as one. A statement that
+    singles out an agent or a skill by its position or name needs `up_to_renaming=False`.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "skills", "tasks", "values"})
@@ -78,6 +82,7 @@ class Games(ValuedDomain):
     least_coalitions: int = 1
     singleton_agents: bool = False
     singleton_tasks: bool = False
+    sharing: Sharing | None = None
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
         checked = dict(settings)
@@ -99,6 +104,7 @@ class Games(ValuedDomain):
             f"n ≤ {self.agents}, k ≤ {self.skills}": True,
             f"m ≤ {self.tasks}": self.tasks,
             f"q = {self.coalitions}" if self.coalitions else f"{least}q ≤ n": True,
+            "another sharing rule": self.sharing,
             "filtered": self.where,
         }
         return ", ".join(text for text, applies in parts.items() if applies)
@@ -118,6 +124,13 @@ class Games(ValuedDomain):
             and not (self.singleton_tasks and any(len(t.skills) > 1 for t in instance.tasks))
         )
 
+    def adopted(self, instance: Any) -> Any:
+        return with_sharing(instance, self.sharing)
+
+    @property
+    def has_own_rules(self) -> bool:
+        return self.sharing is not None
+
     def coalition_counts(self, agents: int) -> range:
         """The paper requires q <= n."""
         if self.coalitions:
@@ -135,7 +148,7 @@ class Games(ValuedDomain):
             for held in skill_structures(
                 agents, skills, self.singleton_agents, self.up_to_renaming
             ):
-                yield GameFamily(held, tasks, coalitions, most)
+                yield GameFamily(held, tasks, coalitions, most, self.sharing)
 
     def _grid_tasks(self) -> int:
         return self.tasks or (self.skills if self.singleton_tasks else GRID_TASKS)
@@ -169,7 +182,7 @@ class Games(ValuedDomain):
             singleton_agents=self.singleton_agents,
             singleton_tasks=self.singleton_tasks,
             values=self.values,
-        )
+        ).map(self.adopted)
 
     def sample(self, rng: np.random.Generator) -> Game:
         """A random game in which some task can be performed. The filter is not applied."""
@@ -193,4 +206,4 @@ class Games(ValuedDomain):
                     self.values[int(rng.integers(len(self.values)))] for _ in game.tasks
                 )
             if game.max_utility > 0:
-                return game
+                return self.adopted(game)

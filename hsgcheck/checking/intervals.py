@@ -46,7 +46,9 @@ def combined(operation: Callable[[Any, Any], Any], left: Enclosure, right: Enclo
 
 
 def applied(function: str, argument: Enclosure) -> Enclosure:
-    return _Remembered(lambda context: _real(context, getattr(context, function)(argument(context))))
+    return _Remembered(
+        lambda context: _real(context, getattr(context, function)(argument(context)))
+    )
 
 
 def _real(context: Any, interval: Any) -> Any:

@@ -10,7 +10,8 @@ from hsgcheck.checking.engines.choice import decide
 from hsgcheck.checking.engines.outcome import Context, Outcome
 from hsgcheck.checking.evaluation import StatementError, described, evaluate
 from hsgcheck.checking.results import Result, Witness
-from hsgcheck.formats.display import summary, tables
+from hsgcheck.checking.traced_cycles import Lap
+from hsgcheck.formats.display import cycle_of, summary, tables
 from hsgcheck.formats.evidence import Constant, Plot, Table
 from hsgcheck.formats.instances import instance_document
 from hsgcheck.recheck.certificate import check_certificate
@@ -37,7 +38,7 @@ def _judge(claim: Claim, context: Context) -> Result:
     outcome = decide(claim, claim.domain, context)
     found: dict[str, Any] = {}
     where = dict(claim.constants)
-    instance = None
+    instance: Any = None
     if outcome.witness is not None:
         instance, numbers = claim.domain.witness(outcome.witness)
         where |= numbers
@@ -53,6 +54,7 @@ def _judge(claim: Claim, context: Context) -> Result:
         if not recheck.valid:
             raise RuntimeError(f"the certificate does not pass its recheck: {recheck.reason}")
         where |= evaluation.condition.where
+        cycle = where.get("cycle")
         found |= {
             "certificate": f"certificates/{claim.id}.json",
             "certificate_document": certificate,
@@ -61,6 +63,7 @@ def _judge(claim: Claim, context: Context) -> Result:
                 where=certificate["where"],
                 minimality=outcome.minimality,
                 facts=certificate["facts"],
+                cycle=cycle_of(instance, cycle) if isinstance(cycle, Lap) else None,
             ),
         }
 

@@ -122,7 +122,7 @@ def time_limited(seconds: float) -> Iterator[threading.Event]:
         return
     watcher = threading.Thread(target=watch, daemon=True)
     before = signal.signal(signal.SIGINT, _interrupt_if_working)
-    _interruptible = True
+    outer, _interruptible = _interruptible, True
     watcher.start()
     try:
         yield expired
@@ -131,3 +131,4 @@ def time_limited(seconds: float) -> Iterator[threading.Event]:
         finished.set()
         watcher.join()
         signal.signal(signal.SIGINT, before)
+        _interruptible = outer

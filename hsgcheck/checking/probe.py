@@ -10,6 +10,16 @@ from typing import Any
 Constraint = tuple[tuple[int, ...], str]
 
 
+@dataclass(frozen=True)
+class Acyclic:
+    """The values at which no cycle has all its edges (source, target, constraints) satisfied."""
+
+    edges: tuple[tuple[Any, Any, tuple[Constraint, ...]], ...]
+
+
+Wall = Constraint | Acyclic
+
+
 class NotLinear(BaseException):
     """The statement needs actual values. No Exception, so that users' code cannot swallow it."""
 
@@ -28,7 +38,7 @@ class Probe:
 
     point: tuple[int, ...] = (1,)
     # What must stay true for the statement to take the same branches.
-    region: list[Constraint] = field(default_factory=list)
+    region: list[Wall] = field(default_factory=list)
     branches: list[Any] = field(default_factory=list)
     # Which item decided each quantifier. A second run goes straight to it, and so branches less.
     decisive: dict[Any, int] = field(default_factory=dict)

@@ -170,6 +170,15 @@ class Irrational(Quantity):
         return self
 
 
+class Guarded(Quantity):
+    """A part of an Extreme that counts only where its `guard` holds."""
+
+    __slots__ = ("guard", "part")
+
+    def __init__(self, part: Quantity, guard: Callable[[], Condition]) -> None:
+        self.part, self.guard, self.term = part, guard, None
+
+
 class Extreme(Quantity):
     """The largest or the smallest of some parts, which are made only when needed.
 
@@ -205,8 +214,28 @@ class Extreme(Quantity):
                 self._settled = quantity(self.known()).settled() if self.known else self._pick()
         return self._settled
 
+    def present(self, holds: Callable[[Condition], bool]) -> Iterable[Quantity]:
+        for part in self.parts():
+            if not isinstance(part, Guarded):
+                yield part
+            elif holds(part.guard()):
+                yield part.part
+
+    def compared(self, compare: Callable[[Quantity], Condition], decisive: bool) -> Condition:
+        """The first part whose comparison is `decisive` settles it."""
+
+        def test(part: Quantity) -> Condition:
+            if not isinstance(part, Guarded):
+                return compare(part)
+            guard = part.guard() if decisive else ~part.guard()
+            if guard.holds != decisive:
+                return guard
+            return fold((guard, compare(part.part)), not decisive)
+
+        return fold(map(test, self.candidates()), decisive)
+
     def _pick(self) -> Linear | Irrational:
-        parts = [part.settled() for part in self.parts()]
+        parts = [part.settled() for part in self.present(bool)]
         best = parts[0]
         for part in parts[1:]:
             best = part if _below(*self._ordered(best, part), strictly=True).holds else best
@@ -264,6 +293,10 @@ def _calculate(left: Quantity, symbol: str, right: Quantity) -> Quantity:
                 return left.scaled(factor)
             if isinstance(left, Ratio):
                 return Ratio(left.dividend * factor, left.divisor)
+            if isinstance(left, Guarded):
+                return Guarded(left.part * factor, left.guard)
+        elif symbol == "/" and len(current().point) > 1 and not isinstance(right, Irrational):
+            return _ratio(left, right)
     a, b = left.settled(), right.settled()
     if isinstance(a, Linear) and isinstance(b, Linear):
         if symbol in ("+", "-"):
@@ -271,13 +304,13 @@ def _calculate(left: Quantity, symbol: str, right: Quantity) -> Quantity:
         if symbol == "*":
             return a.times(b.exact) if b.is_constant else b.times(a.exact)
         if symbol == "/":
-            return a.times(1 / b.exact) if b.is_constant else _ratio(left, b)
+            return a.times(1 / b.exact)
         if (rational := intervals.rational_power(a.exact, b.exact)) is not None:
             return quantity(rational)
     return Irrational(intervals.combined(ARITHMETIC[symbol], _enclosure(a), _enclosure(b)))
 
 
-def _ratio(dividend: Quantity, divisor: Linear) -> Ratio:
+def _ratio(dividend: Quantity, divisor: Quantity) -> Ratio:
     with primitive():
         if divisor > 0:
             return Ratio(dividend, divisor)
@@ -306,9 +339,9 @@ def _compare(left: Quantity, relation: str, right: Quantity) -> Condition:
 def _below(a: Quantity, b: Quantity, strictly: bool) -> Condition:
     """a < b or a <= b, with the widest region that is cheap to name."""
     if isinstance(a, Extreme):
-        return fold((_below(part, b, strictly) for part in a.candidates()), not a.largest)
+        return a.compared(lambda part: _below(part, b, strictly), not a.largest)
     if isinstance(b, Extreme):
-        return fold((_below(a, part, strictly) for part in b.candidates()), b.largest)
+        return b.compared(lambda part: _below(a, part, strictly), b.largest)
     if isinstance(a, Ratio):
         return _below(a.dividend, b * a.divisor, strictly)
     if isinstance(b, Ratio):
@@ -368,7 +401,8 @@ def approximate(number: Any) -> float:
     if isinstance(number, Ratio):
         return approximate(number.dividend) / approximate(number.divisor)
     if isinstance(number, Extreme) and not number.known:
-        return (max if number.largest else min)(map(approximate, number.parts()))
+        parts = number.present(operator.attrgetter("holds"))
+        return (max if number.largest else min)(map(approximate, parts))
     if not isinstance(number, Quantity):
         return float(number)
     plain = number.settled()

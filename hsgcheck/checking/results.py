@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from hsgcheck.checking.claim import Claim
-from hsgcheck.formats.evidence import Constant, Plot, Table
+from hsgcheck.formats.evidence import Constant, Cycle, Plot, Table
+from hsgcheck.notebook import Displayed
 
 VERDICTS = {
     "proved": "true at every size, by a written proof with machine-checked steps or by a witness",
@@ -20,7 +21,7 @@ _PAPER_FIELDS = ("title", "authors", "note")
 
 
 @dataclass(frozen=True)
-class Witness:
+class Witness(Displayed):
     """An instance and named numbers. Facts are the certificate's, if there is one."""
 
     instance: dict[str, Any] | None
@@ -28,10 +29,11 @@ class Witness:
     tables: list[Table]
     minimality: str = ""
     facts: list[dict[str, Any]] = field(default_factory=list)
+    cycle: Cycle | None = None
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Displayed):
     id: str
     verdict: str
     scope: str

@@ -1,7 +1,9 @@
 """Checking many claims, so that one which crashes or hangs leaves the others whole."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,9 +11,10 @@ from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.engines.outcome import Context
 from hsgcheck.checking.evaluation import described
 from hsgcheck.checking.judge import judge
-from hsgcheck.checking.parallel import Workers, time_limited, told_to_stop
+from hsgcheck.checking.parallel import Workers, time_limited, told_to_stop, worker_count
 from hsgcheck.checking.results import Result
 from hsgcheck.checking.run_domain import Runs
+from hsgcheck.options import real
 
 # The chance of any false "contradicted" in a report. It is split among at least 100 claims, so
 # that a claim's test does not depend on which others are selected.
@@ -63,6 +66,16 @@ def check_all(
                 if results[claim.id].interrupted:
                     break
     return [results.get(claim.id) or _not_run(claim) for claim in claims]
+
+
+@contextmanager
+def searching(
+    workers: int | None, time_limit: float | None, progress: Callable[[str], None]
+) -> Iterator[Context]:
+    """For one search on all cores, which only its time limit or Ctrl-C should end."""
+    seconds = math.inf if time_limit is None else real("time limit", time_limit, positive=True)
+    with Workers(worker_count(workers)) as pool, time_limited(seconds):
+        yield Context("thorough", 0, 10**12, map=pool.map, progress=progress)
 
 
 def _side_by_side(

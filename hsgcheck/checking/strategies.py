@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from hypothesis import strategies as st
 
-from hsgcheck.checking.skill_structures import skill_sets
 from hsgcheck.games.generate import skill_names
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile
+from hsgcheck.masks import mask_of
 from hsgcheck.options import choice
 from hsgcheck.welfare import valuations as v
 from hsgcheck.welfare.generate import FAMILIES, item_names
@@ -37,22 +39,24 @@ def games(
     values: Sequence[Any] | st.SearchStrategy[Any] | None = None,
 ) -> Game:
     """Games in which every skill has a holder, and no two tasks need the same skills."""
-    held = st.sampled_from(skill_sets(max_skills, singleton_agents))
-    fewest = max(min_agents, coalitions or min_coalitions)
-    agents = draw(st.lists(held, min_size=fewest, max_size=max_agents))
-    possible = [
-        needs
-        for needs in skill_sets(max_skills, singleton_tasks)
-        if all(
-            any(agent >> skill & 1 for agent in agents)
-            for skill in range(max_skills)
-            if needs >> skill & 1
+
+    def skill_set(singleton: bool) -> st.SearchStrategy[int]:
+        if singleton:
+            return st.integers(0, max_skills - 1).map(lambda skill: 1 << skill)
+        return st.lists(st.integers(0, max_skills - 1), min_size=1, max_size=2 * max_skills).map(
+            mask_of
         )
-    ]
+
+    fewest = max(min_agents, coalitions or min_coalitions)
+    agents = draw(st.lists(skill_set(singleton_agents), min_size=fewest, max_size=max_agents))
+    held = reduce(or_, agents)
     if not isinstance(values, st.SearchStrategy):
         values = task_values() if values is None else st.sampled_from(values)
-    task = st.tuples(st.sampled_from(possible), values)
-    tasks = draw(st.lists(task, min_size=1, max_size=max_tasks, unique_by=lambda pair: pair[0]))
+    # A task is drawn apart from the agents and then cut to fit, so each shrinks on its own.
+    fitted = skill_set(singleton_tasks).map(lambda needs: needs & held or held & -held)
+    tasks = list(
+        dict(draw(st.lists(st.tuples(fitted, values), min_size=1, max_size=max_tasks))).items()
+    )
     labels = coalitions or draw(st.integers(min_coalitions, len(agents)))
     return Game(map(skill_names, agents), [(skill_names(needs), v) for needs, v in tasks], labels)
 

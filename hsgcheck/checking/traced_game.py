@@ -14,6 +14,7 @@ from hsgcheck.checking.conditions import Cases, Condition
 from hsgcheck.checking.probe import NotLinear, primitive
 from hsgcheck.checking.quantities import Extreme, Linear, Quantity, quantity, smallest
 from hsgcheck.checking.terms import Call
+from hsgcheck.checking.traced_cycles import converges
 from hsgcheck.games.dynamics import successors
 from hsgcheck.games.model import Game, Task
 from hsgcheck.games.profiles import Move, Profile, canonical, members_of
@@ -39,6 +40,11 @@ class TracedGame(Game):
         if self.symbolic:
             raise NotLinear
         return self.tried
+
+    @property
+    def solvable(self) -> bool:
+        """Whether the fast solvers apply to `tried`."""
+        return self.structure.by_equation_1
 
     @property
     def whole_values(self) -> tuple[list[int], int]:  # type: ignore[override]
@@ -104,7 +110,7 @@ class TracedGame(Game):
         def parts() -> Iterator[Quantity]:
             everyone = (1 << len(self.agents)) - 1
             coalitions = range(1, everyone + 1) if self.coalitions > 1 else [everyone]
-            distinct = {self.structure.portions(c, i): (c, i) for c in coalitions for i in bits(c)}
+            distinct = {self.structure.share(c, i): (c, i) for c in coalitions for i in bits(c)}
             return (self.share(*place) for place in distinct.values())
 
         known = None if self.symbolic else lambda: self.tried.max_utility
@@ -137,10 +143,10 @@ class TracedGame(Game):
     def least_pure_gap(self) -> Quantity:
         """The least Nash gap of any pure profile: 0 exactly if there is a pure equilibrium."""
         return Extreme(
-            lambda: map(self.gap, self.partitions()),
+            lambda: map(self.gap, self.shapes()),
             False,
             Call("least_pure_gap"),
-            likely=lambda: map(self.gap, stable_partitions(self.tried)),
+            likely=lambda: map(self.gap, stable_partitions(self.tried) if self.solvable else ()),
         )
 
     @cached_property
@@ -149,6 +155,10 @@ class TracedGame(Game):
         kinds = self.structure.kinds
         together = (x for x in self.partitions() if all(x[i] == x[k[0]] for k in kinds for i in k))
         return smallest(map(self.gap, together)).named("least_lockstep_gap")
+
+    def converges(self, rule: str = "better") -> Condition:
+        """Whether every path of "better", "best" or "largest-gain" moves ends."""
+        return converges(self, rule)
 
     def nearest_gap(self, start: Profile, epsilon: Fraction, rule: str) -> Quantity:
         """The least gap within ceil(n u_max / epsilon) steps of `rule`, in any order of moves."""

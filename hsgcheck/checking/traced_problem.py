@@ -11,7 +11,7 @@ from hsgcheck.checking.probe import NotLinear, primitive
 from hsgcheck.checking.quantities import Extreme, Quantity, largest, quantity, smallest
 from hsgcheck.checking.terms import Call
 from hsgcheck.masks import bits
-from hsgcheck.solvers import optimum
+from hsgcheck.solvers import ProblemSolution, optimum, solve
 from hsgcheck.welfare.adversary import Errors
 from hsgcheck.welfare.greedy import greedy_outcomes
 from hsgcheck.welfare.model import Allocation, Bundles, Problem, feasible_bundles, positions
@@ -138,3 +138,4 @@ class TracedBestAllocation:
 
 
 optimum.register(TracedProblem, TracedBestAllocation)  # type: ignore[arg-type]
+solve.register(TracedProblem, lambda problem, **_: ProblemSolution(optimum(problem)))

@@ -1,19 +1,21 @@
-"""`nash_gap`, `optimum` and `pure_equilibria` for the game that a statement is given."""
+"""The solvers, for the game that a statement is given."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from math import perm
 from typing import Any
 
 from hsgcheck.checking.conditions import Cases
 from hsgcheck.checking.probe import primitive
-from hsgcheck.checking.quantities import Extreme, Quantity, largest, quantity
+from hsgcheck.checking.quantities import Extreme, Guarded, Quantity, largest, quantity
 from hsgcheck.checking.terms import Call
 from hsgcheck.checking.traced_game import TracedGame
 from hsgcheck.games.gap import expected_table, mixed_profile, nash_gap
 from hsgcheck.games.profiles import Move, Profile
-from hsgcheck.games.pure import Outcome, pure_equilibria
-from hsgcheck.solvers import optimum
+from hsgcheck.games.pure import pure_equilibria
+from hsgcheck.games.solution import price
+from hsgcheck.masks import bits, independent_chances, mask_of
+from hsgcheck.solvers import optimum, solve
 
 
 class TracedGap:
@@ -37,10 +39,21 @@ class TracedGap:
                 ]
                 for agent in range(len(game.agents))
             ]
+        if not game.solvable:
+            labels = range(game.coalitions)
+            return [[self._by_definition(i, x) for x in labels] for i in range(len(game.agents))]
         pots: dict[int, Any] = {}
         for needs, value in zip(structure.tasks, game.values, strict=True):
             pots[needs] = pots.get(needs, 0) + value / (needs.bit_count() * structure.holder_scale)
         return [list(map(quantity, row)) for row in expected_table(game, pots, self.profile)]
+
+    def _by_definition(self, agent: int, label: int) -> Quantity:
+        others = [other for other in range(len(self.profile)) if other != agent]
+        chances = independent_chances(self.profile[other][label] for other in others)
+        coalitions = {
+            mask_of([agent, *(others[k] for k in bits(c))]): p for c, p in chances.items()
+        }
+        return quantity(sum(p * self.game.share(c, agent) for c, p in coalitions.items()))
 
     @cached_property
     def utilities(self) -> tuple[Any, ...]:
@@ -77,15 +90,13 @@ class TracedGap:
 
 
 class TracedOptimum:
-    def __init__(self, game: TracedGame) -> None:
+    def __init__(self, game: TracedGame, time_limit: float | None = None) -> None:
         self.game = game
-        self.welfare = Extreme(
-            lambda: map(game.welfare, game.partitions()),
-            True,
-            Call("optimum"),
-            likely=lambda: [game.welfare(optimum(game.tried).profile)],
-            known=None if game.symbolic else lambda: optimum(game.concrete).welfare,
-        )
+        self.welfare = Extreme(lambda: map(game.welfare, game.shapes()), True, Call("optimum"))
+        if game.solvable and game.symbolic:
+            self.welfare.likely = lambda: [game.welfare(optimum(game.tried).profile)]
+        elif game.solvable:
+            self.welfare.known = lambda: optimum(game.concrete).welfare
 
     @property
     def profile(self) -> Profile:
@@ -114,22 +125,50 @@ class TracedEquilibria(Cases[Profile]):
         return sum(perm(self.game.coalitions, max(profile) + 1) for profile in self)
 
     @property
-    def worst(self) -> Outcome | None:
-        return self._outcome(min)
+    def worst(self) -> "TracedOutcome | None":
+        return TracedOutcome(self, False) if self else None
 
     @property
-    def best(self) -> Outcome | None:
-        return self._outcome(max)
+    def best(self) -> "TracedOutcome | None":
+        return TracedOutcome(self, True) if self else None
 
-    def _outcome(self, pick: Any) -> Outcome | None:
-        profile = pick(self, key=self.game.welfare, default=None)
-        return None if profile is None else Outcome(self.game.welfare(profile), profile)
+
+class TracedOutcome:
+    """The equilibrium of most, or of least, welfare."""
+
+    def __init__(self, equilibria: TracedEquilibria, most: bool) -> None:
+        game, self._equilibria, self._pick = equilibria.game, equilibria, max if most else min
+        parts = [
+            Guarded(game.welfare(x), cache(lambda x=x: game.gap(x) <= 0))  # type: ignore[misc]
+            for x in game.shapes()
+        ]
+        name = f"{'best' if most else 'worst'}_equilibrium_welfare"
+        self.welfare = Extreme(lambda: parts, most, Call(name))
+
+    @property
+    def profile(self) -> Profile:
+        with primitive():
+            return self._pick(self._equilibria, key=self._equilibria.game.welfare)
+
+
+class TracedSolution:
+    def __init__(self, game: TracedGame, time_limit: float | None = None) -> None:
+        self.pure, self.optimum = TracedEquilibria(game), TracedOptimum(game)
+
+    @property
+    def price_of_anarchy(self) -> Any:
+        return price(self.optimum, self.pure.worst)
+
+    @property
+    def price_of_stability(self) -> Any:
+        return price(self.optimum, self.pure.best)
 
 
 _TRACED: dict[Any, Any] = {
     nash_gap: TracedGap,
     optimum: TracedOptimum,
     pure_equilibria: TracedEquilibria,
+    solve: TracedSolution,
 }
 for solver, traced_form in _TRACED.items():
     solver.register(TracedGame, traced_form)

@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from hsgcheck.cli import allocate, claims, gap, recheck, simulate, solve, verify, worst
+from hsgcheck.cli import (
+    allocate,
+    claims,
+    gap,
+    generate,
+    recheck,
+    search,
+    show,
+    simulate,
+    solve,
+    verify,
+    worst,
+)
 from hsgcheck.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +32,8 @@ for command in (
     verify.verify,
     claims.claims,
     recheck.recheck,
+    search.search,
+    show.show,
     solve.solve,
     gap.gap,
     allocate.allocate,
@@ -27,6 +41,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(worst.worst, name="worst")
+app.add_typer(generate.generate, name="generate")
 
 
 def _print_version(wanted: bool) -> None:

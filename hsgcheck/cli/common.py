@@ -20,6 +20,13 @@ ClaimFiles = Annotated[
 ]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, Option(help="Processes to use.  [default: one per core]")]
+TimeLimit = Annotated[float, Option(help="Seconds before it gives what it has.")]
+MostAgents = Annotated[int, Option(help="At most this many agents.")]
+MostSkills = Annotated[int, Option(help="At most this many skills.")]
+MostTasks = Annotated[int | None, Option(help="At most this many tasks.  [default: any]")]
+Coalitions = Annotated[int | None, Option(help="Exactly this q.  [default: every q <= n]")]
+SingletonAgents = Annotated[bool, Option("--singleton-agents", help="One skill per agent.")]
+SingletonTasks = Annotated[bool, Option("--singleton-tasks", help="One skill per task.")]
 
 
 def number(help: str) -> Any:

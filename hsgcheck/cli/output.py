@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from hsgcheck.formats.documents import to_json
+from hsgcheck.formats.evidence import aligned
 
 
 def print_json(result: Any, **more: Any) -> None:
@@ -17,6 +18,10 @@ def print_json(result: Any, **more: Any) -> None:
 
 def _plain(value: Any) -> Any:
     """Exact numbers become strings. Of a result, the fields that its repr shows are kept."""
+    if hasattr(value, "agents") and not is_dataclass(value):
+        from hsgcheck.formats.instances import instance_document
+
+        return instance_document(value)
     if is_dataclass(value):
         return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if f.repr}
     if isinstance(value, dict):
@@ -34,17 +39,7 @@ def readable(number: Any) -> str:
 
 
 def print_rows(rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns. The last one is never padded or cut."""
-    texts = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    for row in texts:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def print_tables(tables: Iterable[Any]) -> None:
-    for table in tables:
-        print(f"\n{table.title}")
-        print_rows([table.columns, *table.rows])
+    print(aligned(rows))
 
 
 def print_notes(notes: Iterable[str]) -> None:

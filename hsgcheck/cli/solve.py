@@ -1,16 +1,14 @@
 """`hsgcheck solve`."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
-
-from hsgcheck.cli.common import AsJson, InstanceFile, UnitValues
+from hsgcheck.cli.common import AsJson, InstanceFile, TimeLimit, UnitValues
 from hsgcheck.cli.output import print_json, print_notes, print_rows, readable
 
 
 def solve(
     file: InstanceFile,
-    time_limit: Annotated[float, Option(help="Seconds before it gives what it has.")] = 60,
+    time_limit: TimeLimit = 60,
     unit_values: UnitValues = False,
     as_json: AsJson = False,
 ) -> None:

@@ -3,18 +3,65 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option, Typer
+from typer import Context, Option, Typer
 
-from hsgcheck.cli.common import AsJson
-from hsgcheck.cli.output import print_json, print_tables, progress_bar, readable
-from hsgcheck.formats.files import new_file, require_new
+from hsgcheck.cli.common import (
+    AsJson,
+    Coalitions,
+    MostAgents,
+    MostSkills,
+    MostTasks,
+    SingletonAgents,
+    SingletonTasks,
+    TimeLimit,
+    Workers,
+)
+from hsgcheck.cli.output import print_json, progress_bar, readable
+from hsgcheck.formats.files import require_new, write_new_json
 
 worst = Typer(no_args_is_help=True, help="Find a tight constant, with an instance that shows it.")
 
-TimeLimit = Annotated[float | None, Option(help="Seconds before it gives what it has.")]
 SaveAs = Annotated[
     Path | None, Option("--out", metavar="FILE", help="Write the instance to this new file.")
 ]
+
+
+@worst.command("price-of-anarchy", help="The optimum over the worst pure equilibrium's welfare.")
+@worst.command("price-of-stability", help="The optimum over the best pure equilibrium's welfare.")
+def price(
+    context: Context,
+    agents: MostAgents = 4,
+    skills: MostSkills = 3,
+    tasks: MostTasks = None,
+    coalitions: Coalitions = None,
+    singleton_agents: SingletonAgents = False,
+    singleton_tasks: SingletonTasks = False,
+    time_limit: TimeLimit = 600,
+    workers: Workers = None,
+    out: SaveAs = None,
+    as_json: AsJson = False,
+) -> None:
+    import hsgcheck
+
+    if out:
+        require_new(out)
+    domain = hsgcheck.Games(
+        agents=agents,
+        skills=skills,
+        tasks=tasks,
+        coalitions=coalitions,
+        singleton_agents=singleton_agents,
+        singleton_tasks=singleton_tasks,
+    )
+    with progress_bar("Searching") as update:
+        found = hsgcheck.worst(
+            context.info_name,
+            domain,
+            time_limit=time_limit,
+            workers=workers,
+            progress=lambda text: update(detail=text),
+        )
+    _show(found, out, as_json)
 
 
 @worst.command()
@@ -22,7 +69,7 @@ def greedy_ratio(
     agents: Annotated[int, Option(help="M.")] = 2,
     items: Annotated[int, Option(help="N.")] = 3,
     quotas: Annotated[str | None, Option(metavar="B1,B2,...", help="One per agent.")] = None,
-    time_limit: TimeLimit = None,
+    time_limit: TimeLimit = 600,
     out: SaveAs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -40,17 +87,15 @@ def greedy_ratio(
 
 
 def _show(found: Any, out: Path | None, as_json: bool) -> None:
-    from hsgcheck.formats.display import tables
-    from hsgcheck.formats.documents import to_json
     from hsgcheck.formats.instances import instance_document
+    from hsgcheck.report.snippets import to_text
 
-    document = instance_document(found.instance)
-    if out:
-        with new_file(out) as file:
-            file.write(to_json(document) + "\n")
+    if out and found.instance:
+        write_new_json(out, instance_document(found.instance))
     if as_json:
-        print_json(found, instance=document)
+        print_json(found)
         return
-    reach = "" if found.complete else "; the search is incomplete, so there may be worse"
-    print(f"Worst case: {readable(found.value)}{reach}")
-    print_tables(tables(found.instance))
+    notes = [readable(found.value) if found.instance else "none found"]
+    notes += ["a limit that no instance attains"] * (not found.attained and bool(found.instance))
+    notes += ["the search is incomplete, so there may be worse"] * (not found.complete)
+    print(f"Worst case: {'; '.join(notes)}\nAmong: {found.scope}\n\n{to_text(found.instance)}")

@@ -1,12 +1,12 @@
 """An instance as tables that a reader can check by hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import singledispatch
 from itertools import islice
 
-from hsgcheck.formats.evidence import Table
+from hsgcheck.formats.evidence import Cycle, Table
 from hsgcheck.games.model import Game
-from hsgcheck.games.profiles import Profile, to_blocks
+from hsgcheck.games.profiles import Move, Profile, canonical, to_blocks
 from hsgcheck.welfare.model import Problem
 
 MAX_ROWS = 16
@@ -18,6 +18,18 @@ def braced(names: Iterable[str]) -> str:
 
 def partition_text(game: Game, profile: Profile) -> str:
     return " ".join(braced(game.agents[i].name for i in block) for block in to_blocks(profile))
+
+
+def cycle_of(game: Game, profiles: Sequence[Profile]) -> Cycle:
+    """One lap of the partitions: the profiles may need more to get their labels back."""
+    states, moves = [], []
+    for before, after in zip(profiles, [*profiles[1:], profiles[0]], strict=True):
+        movers = [Move(before, i, label) for i, label in enumerate(after) if label != before[i]]
+        states.append(partition_text(game, before))
+        moves.append(", ".join(f"{game.agents[m.agent].name} gains {game.gain(m)}" for m in movers))
+        if canonical(after) == canonical(profiles[0]):
+            break
+    return Cycle(states, moves)
 
 
 def bundle_rows(problem: Problem, bundles: Iterable[Iterable[str]]) -> list[tuple[str, str]]:

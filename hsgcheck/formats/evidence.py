@@ -1,6 +1,6 @@
 """Measurements that go with a verdict, as data for the report to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,4 +50,23 @@ class Table:
     rows: Sequence[Sequence[str]]
 
 
+@dataclass(frozen=True)
+class Cycle:
+    """`moves[i]` leads from `states[i]` to the next, and the last to the first."""
+
+    states: Sequence[str]
+    moves: Sequence[str]
+
+    def table(self) -> Table:
+        rows = [list(step) for step in zip(self.states, self.moves, strict=True)]
+        return Table("A cycle of improving moves", ["Coalitions", "Next move"], rows)
+
+
 Evidence = Constant | Plot | Table
+
+
+def aligned(rows: Iterable[Sequence[object]]) -> str:
+    """Rows in columns. The last one is never padded or cut."""
+    texts = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)

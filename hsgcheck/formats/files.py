@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from hsgcheck.errors import InputError
+from hsgcheck.formats.documents import to_json
 
 
 @contextmanager
@@ -21,6 +22,14 @@ def writing(place: Path) -> Iterator[None]:
 def require_new(path: Path) -> None:
     if path.exists() or path.is_symlink():
         raise InputError(f"{path}: it exists already; remove it, or choose another name")
+
+
+def numbered(folder: Path, stem: str, count: int) -> list[Path]:
+    """Names for that many JSON files, none of which may exist yet."""
+    paths = [folder / f"{stem}-{place:0{len(str(count))}}.json" for place in range(1, count + 1)]
+    for path in paths:
+        require_new(path)
+    return paths
 
 
 @contextmanager
@@ -39,3 +48,8 @@ def replace_file(path: Path, text: str) -> None:
     with new_file(partial) as file:
         file.write(text)
     partial.replace(path)
+
+
+def write_new_json(path: Path, document: Any) -> None:
+    with new_file(path) as file:
+        file.write(to_json(document) + "\n")

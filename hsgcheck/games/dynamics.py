@@ -19,31 +19,20 @@ MAX_PARTITIONS = 200_000
 Gains = dict[Move, Fraction]
 
 
-def _best_of_each(gains: Gains) -> Gains:
-    best: dict[int, Fraction] = {}
-    for move, gain in gains.items():
-        best[move.agent] = max(best.get(move.agent, gain), gain)
-    return {move: gain for move, gain in gains.items() if gain == best[move.agent]}
-
-
-def _largest(gains: Gains) -> list[Profile]:
-    top = max(gains.values())
-    return [move.after for move, gain in gains.items() if gain == top]
-
-
-def _all_at_once(gains: Gains) -> list[Profile]:
-    moves = list(_best_of_each(gains))
-    labels = {move.agent: move.label for move in reversed(moves)}
-    return [tuple(labels.get(agent, label) for agent, label in enumerate(moves[0].profile))]
-
-
-# Each rule turns the moves that gain more than epsilon into the profiles that may come next.
-RULES: dict[str, Callable[[Gains], list[Profile]]] = {
-    "better": lambda gains: [move.after for move in gains],
-    "best": lambda gains: [move.after for move in _best_of_each(gains)],
-    "largest-gain": _largest,
-    "simultaneous": _all_at_once,
+# A move is allowed if it gains at least as much as every other in its contest.
+CONTESTS: dict[str, Callable[[Move], object]] = {
+    "better": lambda move: move,
+    "best": lambda move: move.agent,
+    "largest-gain": lambda move: None,
 }
+RULES = (*CONTESTS, "simultaneous")
+
+
+def _winners(gains: Gains, rule: str) -> list[Move]:
+    contest, top = CONTESTS[rule], dict[object, Fraction]()
+    for move, gain in gains.items():
+        top[contest(move)] = max(top.get(contest(move), gain), gain)
+    return [move for move, gain in gains.items() if gain == top[contest(move)]]
 
 
 @dataclass(frozen=True)
@@ -67,7 +56,10 @@ def successors(game: Game, profile: Profile, rule: str = "best", epsilon: Any = 
         if threshold < 0:
             raise InputError("it cannot be negative")
     gains = {move: gain for move in game.moves(profile) if (gain := game.gain(move)) > threshold}
-    return RULES[rule](gains) if gains else []
+    if rule in CONTESTS:
+        return [move.after for move in _winners(gains, rule)]
+    labels = {move.agent: move.label for move in reversed(_winners(gains, "best"))}
+    return [tuple(labels.get(agent, label) for agent, label in enumerate(profile))] * bool(labels)
 
 
 def dynamics(game: Game, start: Iterable[int], rule: str = "best", epsilon: Any = 0) -> Trajectory:
@@ -88,31 +80,55 @@ def dynamics(game: Game, start: Iterable[int], rule: str = "best", epsilon: Any 
 
 
 def improvement_graph(game: Game, rule: str = "better", epsilon: Any = 0) -> "networkx.DiGraph":
-    """Partitions, as canonical profiles, with an edge for each step that `rule` allows."""
+    """Partitions, as canonical profiles, with an edge for each step that `rule` allows.
+
+    Simultaneous moves go to the lowest label, so labels matter, and the nodes are all profiles.
+    """
     import networkx
 
-    nodes = list(islice(game.partitions(), MAX_PARTITIONS + 1))
-    if len(nodes) > MAX_PARTITIONS:
-        raise InputError(f"an improvement graph is limited to {MAX_PARTITIONS:,} partitions")
-    return networkx.DiGraph(
-        {node: [canonical(p) for p in successors(game, node, rule, epsilon)] for node in nodes}
+    everything, name = (
+        (game.partitions(), canonical) if rule in CONTESTS else (game.profiles(), tuple)
     )
+    nodes = list(islice(everything, MAX_PARTITIONS + 1))
+    if len(nodes) > MAX_PARTITIONS:
+        raise InputError(f"an improvement graph is limited to {MAX_PARTITIONS:,} nodes")
+    return networkx.DiGraph({x: list(map(name, successors(game, x, rule, epsilon))) for x in nodes})
 
 
 def improvement_cycle(game: Game, rule: str = "better", epsilon: Any = 0) -> tuple[Profile, ...]:
     """Profiles that `rule` can visit in turn for ever. Empty if every path ends."""
+    cycle = short_cycle(improvement_graph(game, rule, epsilon))
+    return lifted(game, cycle, canonical if rule in CONTESTS else tuple, rule, epsilon)
+
+
+def short_cycle(graph: "networkx.DiGraph") -> list[Any]:
+    """The shortest cycle through one of the first nodes that lie on any, or an empty list."""
     import networkx
 
-    graph = improvement_graph(game, rule, epsilon)
-    if networkx.is_directed_acyclic_graph(graph):
+    parts = networkx.strongly_connected_components(graph)
+    circling = sorted(
+        {*networkx.nodes_with_selfloops(graph)}.union(*(p for p in parts if len(p) > 1))
+    )
+    paths = (
+        path
+        for node in circling[:50]
+        for end, path in networkx.single_source_shortest_path(graph, node).items()
+        if graph.has_edge(end, node)
+    )
+    return min(paths, key=len, default=[])
+
+
+def lifted(
+    game: Game, cycle: list[Profile], name: Callable[[Profile], Profile], rule: str, epsilon: Any
+) -> tuple[Profile, ...]:
+    """A cycle of `name`s may come back renamed, so go round it until the profile itself does."""
+    if not cycle:
         return ()
-    following = dict(networkx.find_cycle(graph))
-    # The partitions may come back under other labels, so go round until the profile does.
+    following = dict(zip(cycle, [*cycle[1:], cycle[0]], strict=True))
     visited: dict[Profile, int] = {}
-    profile = next(iter(following))
+    profile = cycle[0]
     while profile not in visited:
         visited[profile] = len(visited)
-        options = successors(game, profile, rule, epsilon)
-        target = following[canonical(profile)]
-        profile = next(option for option in options if canonical(option) == target)
+        target = following[name(profile)]
+        profile = next(x for x in successors(game, profile, rule, epsilon) if name(x) == target)
     return tuple(visited)[visited[profile] :]

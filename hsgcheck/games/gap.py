@@ -14,6 +14,7 @@ from hsgcheck.exact import exact_path, over_common_denominator, to_fraction
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.deviations import mixed_deviations, mixed_terms, pure_deviations
 from hsgcheck.games.model import Game
+from hsgcheck.notebook import Displayed
 
 Mixed = tuple[tuple[Fraction, ...], ...]
 
@@ -22,7 +23,7 @@ ROUNDING = Fraction(1, 10**12)
 
 
 @dataclass(frozen=True)
-class NashGap:
+class NashGap(Displayed):
     """`gap` is the largest of the agents' `gains` from a best response, `nash_conv` their sum."""
 
     utilities: tuple[Fraction, ...]

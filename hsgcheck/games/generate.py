@@ -5,13 +5,23 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from hsgcheck.games.model import Game
+from hsgcheck.errors import located
+from hsgcheck.exact import to_whole
+from hsgcheck.games.model import LIMITS, Game
 from hsgcheck.masks import bits
 
 
 def skill_names(mask: int) -> list[str]:
     """The names a, b, c, ... of the skills in a bit mask."""
     return [ascii_lowercase[s] if s < len(ascii_lowercase) else f"s{s + 1}" for s in bits(mask)]
+
+
+def checked_sizes(*sizes: object) -> list[int]:
+    checked = []
+    for name, size in zip(("agents", "skills", "tasks"), sizes, strict=True):
+        with located(name):
+            checked.append(to_whole(size, 1, LIMITS[name]))
+    return checked
 
 
 def random_game(
@@ -25,7 +35,9 @@ def random_game(
     seed: int | np.random.Generator = 0,
 ) -> Game:
     """Each skill set is uniform among the non-empty ones, each value among 0.10, 0.11, ..., 1."""
-    rng = np.random.default_rng(seed)
+    agents, skills, tasks = checked_sizes(agents, skills, tasks)
+    with located("seed"):
+        rng = np.random.default_rng(to_whole(seed, 0, 2**128) if isinstance(seed, int) else seed)
 
     def skill_set(singleton: bool) -> list[str]:
         mask = 1 << int(rng.integers(skills)) if singleton else 0

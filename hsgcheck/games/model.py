@@ -11,7 +11,9 @@ from typing import Any
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
 from hsgcheck.games.profiles import Move, Profile, members_of, partitions
+from hsgcheck.games.shapes import shapes
 from hsgcheck.games.structure import Structure
+from hsgcheck.notebook import Displayed
 
 LIMITS = {"agents": 500, "coalitions": 500, "skills": 500, "tasks": 20_000}
 
@@ -29,7 +31,7 @@ class Task:
     name: str = ""
 
 
-class Game:
+class Game(Displayed):
     """Agents with skills pick one of `coalitions` (q) labels and share what their coalition earns.
 
     >>> chase = Game([["a"], ["a", "b"]], [(["a", "b"], 1)], coalitions=2)
@@ -110,6 +112,10 @@ class Game:
                 f"a profile needs one entry per agent: {len(self.agents)}, not {len(entries)}"
             )
 
+    def shapes(self) -> list[Profile]:
+        """One profile per partition up to swapping agents of equal skills."""
+        return shapes(self.structure.agents, self.coalitions)
+
     def profiles(self) -> Iterator[Profile]:
         """All q^n pure profiles."""
         return product(range(self.coalitions), repeat=len(self.agents))
@@ -152,7 +158,7 @@ class Game:
 
     def share(self, members: int, agent: int) -> Fraction:
         """The agent's utility in the coalition with the bit mask `members`."""
-        return self._worth(self.structure.portions(members, agent), self.structure.denominator)
+        return self._worth(*self.structure.share(members, agent))
 
     def _worth(self, portions: Sequence[int], denominator: int) -> Fraction:
         values, scale = self.whole_values

@@ -16,6 +16,7 @@ from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, from_blocks
 from hsgcheck.games.stable_search import stable_batches
 from hsgcheck.games.table import BlockTable
+from hsgcheck.notebook import Displayed
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class PureEquilibria:
+class PureEquilibria(Displayed):
     """Counts with agents distinct, and the equilibria of least and most welfare.
 
     Iterating gives one profile per stable partition. If a time limit ended the search,

@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from hsgcheck.games.model import Game
 from hsgcheck.games.optimum import best_packing
 from hsgcheck.games.pure import Outcome, PureEquilibria, tally_equilibria
 from hsgcheck.games.table import BlockTable
+from hsgcheck.notebook import Displayed
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Displayed):
     """A price is None without a pure equilibrium or a complete search, and inf if unbounded."""
 
     pure: PureEquilibria
@@ -24,12 +26,13 @@ def solve_game(game: Game, *, time_limit: float | None = None) -> Solution:
     """All pure equilibria, the optimum and their ratios. `time_limit` bounds the first."""
     table = BlockTable(game)
     pure, best = tally_equilibria(game, table, time_limit), best_packing(table)
+    extremes = (pure.worst, pure.best) if pure.complete else (None, None)
+    return Solution(pure, best, *(price(best, equilibrium) for equilibrium in extremes))
 
-    def price(equilibrium: Outcome | None) -> Fraction | float | None:
-        if equilibrium is None or not pure.complete:
-            return None
-        if best.welfare == 0:
-            return Fraction(1)
-        return best.welfare / equilibrium.welfare if equilibrium.welfare else math.inf
 
-    return Solution(pure, best, price(pure.worst), price(pure.best))
+def price(best: Any, equilibrium: Any) -> Any:
+    if equilibrium is None:
+        return None
+    if equilibrium.welfare > 0:
+        return best.welfare / equilibrium.welfare
+    return math.inf if best.welfare > 0 else Fraction(1)

@@ -13,8 +13,10 @@ Rivals = tuple[tuple[int, int], ...]
 class Structure:
     """Skill sets as bit masks. A coalition is a bit mask too, over agents.
 
-    Utilities are linear in the task values, and `portions` gives the coefficients.
+    Utilities are linear in the task values, and `share` gives the coefficients.
     """
+
+    by_equation_1 = True
 
     def __init__(self, agents: tuple[int, ...], tasks: tuple[int, ...]) -> None:
         self.agents = agents
@@ -49,9 +51,10 @@ class Structure:
         missing = ~self.cover(members)
         return tuple(not needs & missing for needs in self.tasks)
 
-    def portions(self, members: int, agent: int) -> tuple[int, ...]:
-        """Per task, the part of its value that Eq 1 gives a member, over `denominator`."""
-        return self.portions_given(self.cover(members), self.rivals(members, agent))
+    def share(self, members: int, agent: int) -> tuple[tuple[int, ...], int]:
+        """Per task, the part of its value that Eq 1 gives a member, and their denominator."""
+        rivals = self.rivals(members, agent)
+        return self.portions_given(self.cover(members), rivals), self.denominator
 
     def rivals(self, members: int, agent: int) -> Rivals:
         """Each of the agent's skills, with how many members hold it: n_s(C)."""

@@ -21,6 +21,7 @@ from hsgcheck.learning.market import (
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
 from hsgcheck.learning.protocol import LearnerError
 from hsgcheck.learning.results import MAX_RUNS, require_traceable
+from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, generator, real
 from hsgcheck.welfare.model import Allocation, Problem, positions
 from hsgcheck.welfare.optimum import best_allocation
@@ -51,7 +52,7 @@ class PerAllocationRun:
 
 
 @dataclass(frozen=True, eq=False)
-class AllocationSimulation:
+class AllocationSimulation(Displayed):
     """Means over runs, from the true values. `regret` and `alpha_regret` are totals over rounds.
 
     The last four are MA-CMAB's: m, its distinct queries, those over quota, and their rounds.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hsgcheck.errors import InputError
+from hsgcheck.notebook import Displayed
 
 MAX_RUNS, MAX_TRACE_ENTRIES = 10**6, 2 * 10**7
 
@@ -44,7 +45,7 @@ class PerRun:
 
 
 @dataclass(frozen=True, eq=False)
-class Simulation:
+class Simulation(Displayed):
     """Means over runs. Regret and welfare are per round, and come from the true utilities.
 
     `average_regret` is (1/T) sum_t max_i gain_i, which the proof of Theorem 2 bounds.

@@ -116,6 +116,16 @@ class Game:
     def least_pure_gap(self) -> Fraction:
         return min(map(self._gap, self._partitions()))
 
+    def least_optimal_gap(self) -> Fraction:
+        best = self.optimum()
+        return min(self._gap(x) for x in self._partitions() if self.welfare(x) == best)
+
+    def worst_equilibrium_welfare(self) -> Fraction:
+        return min(self.welfare(x) for x in self._partitions() if self._gap(x) == 0)
+
+    def best_equilibrium_welfare(self) -> Fraction:
+        return max(self.welfare(x) for x in self._partitions() if self._gap(x) == 0)
+
     def least_lockstep_gap(self) -> Fraction:
         """The least gap among pure profiles in which agents of equal skills share a label."""
         first_alike = [self._agents.index(skills) for skills in self._agents]

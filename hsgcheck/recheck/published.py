@@ -111,6 +111,17 @@ TESTS = {
         " and log(4 * (agents ** 2 + 1) * rounds / smaller)"
         " > log(4 * (agents ** 2 + 1) * rounds / larger)"
     ),
+    "hsg.better-response.singleton-agents": Test(
+        "singleton_agents() == 1 and is_cycle(cycle, 0, 'better') == 1"
+    ),
+    "hsg.search.pure-equilibrium-exists": Test("least_pure_gap() > 0"),
+    "hsg.search.better-response-converges": Test("is_cycle(cycle, 0, 'better') == 1"),
+    "hsg.search.best-response-converges": Test("is_cycle(cycle, 0, 'best') == 1"),
+    "hsg.search.largest-gain-converges": Test("is_cycle(cycle, 0, 'largest-gain') == 1"),
+    "hsg.search.optimum-is-stable": Test("least_optimal_gap() > 0"),
+    "hsg.search.welfare-is-potential": Test(
+        "gain(profile, agent, label) > 0 >= welfare_change(profile, agent, label)"
+    ),
     "swp.matroid": Test("size(smaller) < size(larger) and additions(smaller, larger) == 0"),
     "swp.greedy-half.quotas": Test("worst_greedy() < optimum() / 2"),
     "swp.theorem-4.2.delta": Test(

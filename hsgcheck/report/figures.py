@@ -3,6 +3,8 @@
 import io
 import math
 import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import matplotlib.style
@@ -27,15 +29,52 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def plot_svg(plot: dict[str, Any]) -> str:
+    return _svg(partial(_draw, plot=plot), (5.4, 3.3), left=0.14, right=0.96, bottom=0.15, top=0.9)
+
+
+def cycle_picture(states: Sequence[str], moves: Sequence[str]) -> str:
+    """The states go down the left side and up the right."""
+    rows = math.ceil(len(states) / 2)
+    width = max(2.2 * max(map(len, states)) + 1.5 * max(map(len, moves)), 30) * 0.085 + 1.2
+    draw = partial(_draw_cycle, states=states, moves=moves, rows=rows)
+    return _svg(draw, (width, 0.7 * rows + 0.5), left=0, right=1, bottom=0, top=1)
+
+
+def _svg(draw: Callable[[Any], None], size: tuple[float, float], **margins: float) -> str:
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         # The viewer's fonts draw the text, so a glyph that matplotlib lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(5.4, 3.3))
-        figure.subplots_adjust(left=0.14, right=0.96, bottom=0.15, top=0.9)
-        _draw(figure.add_subplot(), plot)
+        figure = Figure(figsize=size)
+        figure.subplots_adjust(**margins)
+        draw(figure.add_subplot())
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()
+
+
+def _draw_cycle(axes: Any, states: Sequence[str], moves: Sequence[str], rows: int) -> None:
+    axes.set(xlim=(-0.5, 1.5), ylim=(rows - 0.15, -0.85))
+    axes.axis("off")
+    places = [(0, k) if k < rows else (1, len(states) - 1 - k) for k in range(len(states))]
+    box = {"boxstyle": "round,pad=0.4", "facecolor": "#eaf2f8", "edgecolor": COLOURS[0]}
+    nodes = [
+        axes.text(*place, state, ha="center", va="center", bbox=box)
+        for place, state in zip(places, states, strict=True)
+    ]
+    for step, move in enumerate(moves):
+        following = (step + 1) % len(nodes)
+        (x, y), (to_x, to_y) = places[step], places[following]
+        arrow = {
+            "arrowstyle": "-|>",
+            "color": BOUND_COLOURS[0],
+            "patchA": nodes[step].get_bbox_patch(),
+            "patchB": nodes[following].get_bbox_patch(),
+            "connectionstyle": f"arc3,rad={0.2 * (len(nodes) == 2)}",
+        }
+        axes.annotate("", (to_x, to_y), (x, y), arrowprops=arrow, zorder=4)
+        lift = 0 if x == to_x else (0.5 if len(nodes) == 2 else 0.22) * (to_x - x)
+        middle = (x + to_x) / 2 + 0.03 * (x == to_x), (y + to_y) / 2 + lift
+        axes.text(*middle, move, ha="left" if x == to_x else "center", va="center", fontsize=8)
 
 
 def _draw(axes: Any, plot: dict[str, Any]) -> None:

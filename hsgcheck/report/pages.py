@@ -73,17 +73,16 @@ def _telling_facts(claim: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _figures(claim: dict[str, Any]) -> list[dict[str, str]]:
-    if not claim["plots"]:
+    cycle = claim["witness"] and claim["witness"].get("cycle")
+    if not claim["plots"] and not cycle:
         return []
-    from hsgcheck.report.figures import plot_svg
+    from hsgcheck.report.figures import cycle_picture, plot_svg
 
+    drawn = [("A cycle of improving moves", cycle_picture(**cycle))] if cycle else []
+    drawn += [(plot["title"], plot_svg(plot)) for plot in claim["plots"]]
     return [
-        {
-            "path": f"figures/{claim['id']}-{place}.svg",
-            "svg": plot_svg(plot),
-            "title": plot["title"],
-        }
-        for place, plot in enumerate(claim["plots"], 1)
+        {"path": f"figures/{claim['id']}-{place}.svg", "svg": svg, "title": title}
+        for place, (title, svg) in enumerate(drawn, 1)
     ]
 
 

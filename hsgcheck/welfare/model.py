@@ -10,6 +10,7 @@ from typing import Any
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.masks import bits
+from hsgcheck.notebook import Displayed
 from hsgcheck.welfare.valuations import Function, Valuation
 
 LIMITS = {"agents": 500, "items": 2000}
@@ -27,7 +28,7 @@ class Bidder:
     name: str = ""
 
 
-class Problem:
+class Problem(Displayed):
     """Items go to agents, who each have a monotone submodular valuation w_i.
 
     An agent is a Bidder, a valuation or a function. An item is given by name or by position.

@@ -12,6 +12,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction
+from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, generator
 from hsgcheck.welfare import pipage
 from hsgcheck.welfare.adversary import Errors, worst_errors
@@ -31,7 +32,7 @@ STATES_WORTH_LISTING = 2000
 
 
 @dataclass(frozen=True)
-class Allocated:
+class Allocated(Displayed):
     """`expected_welfare` averages exactly over the rounding, unless it has too many outcomes.
 
     `queries` counts distinct bundles among the `calls`, and `infeasible_queries` those over quota.

@@ -9,6 +9,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import integer_type
+from hsgcheck.notebook import Displayed
 from hsgcheck.options import deadline_after
 from hsgcheck.welfare.assignment import best_assignment
 from hsgcheck.welfare.forms import CappedSum, Cover
@@ -24,7 +25,7 @@ MAX_BUNDLES = 2**24  # over all agents
 
 
 @dataclass(frozen=True)
-class BestAllocation:
+class BestAllocation(Displayed):
     """No allocation beats `bound`. The search is `complete` if `welfare` meets it."""
 
     welfare: Fraction

@@ -15,11 +15,11 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_fraction
-from hsgcheck.masks import mask_of
+from hsgcheck.masks import independent_chances, mask_of
 from hsgcheck.welfare.continuous import Point
 from hsgcheck.welfare.model import Bundles, Problem
 
-MAX_STATES, MAX_FRACTIONAL_ITEMS = 20_000, 20
+MAX_STATES = 20_000
 
 State = tuple[tuple[int, ...], ...]  # y in units of one over a common denominator
 
@@ -78,18 +78,6 @@ def expected_welfare(problem: Problem, point: Point, most_states: int = MAX_STAT
     chances = rounding_chances(point, most_states)
     first, *others = (problem.total(bundles) * chance for bundles, chance in chances.items())
     return sum(others, first)
-
-
-def independent_chances(row: Iterable[Fraction]) -> dict[int, Fraction]:
-    """The distribution of a bundle that has each item independently."""
-    shares = list(row)
-    if sum(0 < share < 1 for share in shares) > MAX_FRACTIONAL_ITEMS:
-        raise InputError(f"F is limited to {MAX_FRACTIONAL_ITEMS} fractional items per agent")
-    chances = {0: Fraction(1)}
-    for item, share in enumerate(shares):
-        options = [(bit, p) for bit, p in ((0, 1 - share), (1 << item, share)) if p]
-        chances = {b | bit: chance * p for b, chance in chances.items() for bit, p in options}
-    return chances
 
 
 def multilinear(problem: Problem, point: Iterable[Iterable[Fraction]]) -> Fraction:

@@ -14,6 +14,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_whole
+from hsgcheck.notebook import Displayed
 from hsgcheck.options import deadline_after
 from hsgcheck.welfare.adversary import Errors
 from hsgcheck.welfare.cone import submodular_walls
@@ -27,14 +28,14 @@ MAX_AGENTS, MAX_ITEMS, MAX_ALLOCATIONS = 8, 8, 500_000
 
 
 @dataclass(frozen=True)
-class WorstCase:
+class WorstCase(Displayed):
     """`instance` attains `value` under the worst tie rule. If `complete`, none is worse."""
 
     value: Fraction
     instance: Problem
     complete: bool
-    attained: bool = True
-    programs: int = 0
+    attained: bool
+    scope: str
     errors: Errors = field(default_factory=dict, repr=False)
 
 
@@ -49,7 +50,7 @@ def worst_greedy_ratio(
     """The least ratio of greedy's welfare to the optimum."""
     search = _Search(agents, items, quotas, None)
     complete = search.run(time_limit, progress)
-    return WorstCase(1 / search.best.value, search.instance(), complete, programs=search.programs)
+    return WorstCase(1 / search.best.value, search.instance(), complete, True, search.scope)
 
 
 def worst_greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
@@ -64,9 +65,7 @@ def worst_greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
         for agent, bundle in product(range(agents), range(1 << items))
         if noise == "per-agent"
     }
-    return WorstCase(
-        search.best.value / 2, search.instance(), complete, True, search.programs, errors
-    )
+    return WorstCase(search.best.value / 2, search.instance(), complete, True, search.scope, errors)
 
 
 class _Search:
@@ -91,6 +90,12 @@ class _Search:
         self.noise, self.size, self.programs = noise, agents << items, 0
         self.width = self.size * (2 if noise == "per-agent" else 1)
         self.best = Confirmed(Fraction(-1), [], [])
+
+    @property
+    def scope(self) -> str:
+        return (
+            f"all monotone submodular valuations and tie rules ({self.programs:,} linear programs)"
+        )
 
     def run(self, time_limit: float | None, progress: Callable[[int], None]) -> bool:
         """Returns whether every case was settled."""

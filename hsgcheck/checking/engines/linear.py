@@ -4,10 +4,11 @@ Run the statement at some values, and it holds on the whole region where its com
 the same. Ask z3 for values outside every region so far, until there are none or it fails.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -111,6 +112,24 @@ def _search(
     return [FamilySearch(statement, domain, family, limit, z3).verdict() for family in families]
 
 
+def _tidied(statement: Statement, domain: ValuedDomain, limit: int, verdict: Verdict) -> Any:
+    assert verdict.failure is not None
+    tidying = FamilySearch(statement, domain, verdict.family, 10 * limit, new_context())
+    return verdict.family.instance(tidying.tidy(verdict.failure))
+
+
+def _failures(statement: Statement, domain: ValuedDomain, limit: int, family: Family) -> list[Any]:
+    (verdict,) = _search(statement, domain, limit, [family])
+    return [] if verdict.failure is None else [_tidied(statement, domain, limit, verdict)]
+
+
+def counterexamples(statement: Statement, domain: ValuedDomain, context: Context) -> Iterator[Any]:
+    """One from each family that has any, so no two are alike up to renaming. Small ones first."""
+    search = partial(_failures, statement, domain, at_effort(REGIONS_PER_STRUCTURE, context.effort))
+    families = (family for size in domain.families() for family in size.members)
+    return chain.from_iterable(context.map(search, families))
+
+
 def decide_for_all_values(statement: Statement, domain: ValuedDomain, context: Context) -> Outcome:
     """Raises NotLinear if the statement turns out to need actual values."""
     limit = min(at_effort(REGIONS_PER_STRUCTURE, context.effort), context.budget)
@@ -138,11 +157,7 @@ def decide_for_all_values(statement: Statement, domain: ValuedDomain, context: C
     bounds, done = f"{domain.describe()}; {domain.VALUES}", counted(checked, domain.FAMILY)
     if failures:
         smallest = min(failures, key=_size)
-        assert smallest.failure is not None
-        tidying = FamilySearch(
-            statement, domain, smallest.family, 0 if interrupted else 10 * limit, new_context()
-        )
-        witness = smallest.family.instance(tidying.tidy(smallest.failure))
+        witness = _tidied(statement, domain, 0 if interrupted else limit, smallest)
         minimality = (
             "It is not proved to be smallest, as part of the search was left undecided."
             if undecided or stopped

@@ -1,16 +1,17 @@
 """The values of one family that no run of the statement has covered yet, kept in z3."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from math import gcd
 from typing import Any
 
 from hsgcheck.checking.domains import Family
 from hsgcheck.checking.effort import SOLVER_RLIMIT
-from hsgcheck.checking.probe import Constraint, Undecided
+from hsgcheck.checking.probe import Acyclic, Constraint, Undecided, Wall
 
 Values = tuple[Fraction, ...]
+Row = tuple[int, ...]
 
 
 def new_context() -> Any:
@@ -28,7 +29,7 @@ class Uncovered:
         self.names = [f"v{index}" for index in range(len(family.start))]
         self.total = f"(+ 0 {' '.join(self.names)})"
         self.parts = f"(+ 0 {' '.join(f'(ite (> {name} 0) 1 0)' for name in self.names)})"
-        self._guards = 0
+        self._flags = 0
         self._all_covered = False
 
     @cached_property
@@ -59,12 +60,29 @@ class Uncovered:
         ]
         return f"({relation} (+ 0 {' '.join(terms)}) {_whole(-constant)})"
 
-    def cover(self, region: Iterable[Constraint]) -> None:
-        walls = dict.fromkeys(_reduced(c) for c in region if not _always(c))
-        if walls:
-            self.require(f"(not (and true {' '.join(map(self.text, walls))}))")
+    def cover(self, region: Sequence[Wall]) -> None:
+        walls = (_reduced(c) for c in region if isinstance(c, tuple) and not _always(c))
+        outside = [f"(not {self.text(wall)})" for wall in dict.fromkeys(walls)]
+        outside += map(self._cycle_exists, (c for c in region if isinstance(c, Acyclic)))
+        if outside:
+            self.require(f"(or false {' '.join(outside)})")
         else:
             self._all_covered = True
+
+    def _cycle_exists(self, graph: Acyclic) -> str:
+        """There is one exactly if some nodes each have an edge to another of them."""
+        names = {node: self._flag() for node in dict.fromkeys(edge[0] for edge in graph.edges)}
+        text = cache(lambda constraint: self.text(_reduced(constraint)))
+        onward: dict[str, list[str]] = {name: [] for name in names.values()}
+        for source, target, needs in graph.edges:
+            onward[names[source]].append(f"(and {names[target]} {' '.join(map(text, needs))})")
+        rules = (f"(=> {name} (or false {' '.join(edges)}))" for name, edges in onward.items())
+        return f"(and (or false {' '.join(onward)}) {' '.join(rules)})"
+
+    def _flag(self) -> str:
+        self._flags += 1
+        self._solver.from_string(f"(declare-const flag{self._flags} Bool)")
+        return f"flag{self._flags}"
 
     def require(self, formula: str) -> None:
         self._solver.from_string(f"(assert {formula})")
@@ -77,11 +95,8 @@ class Uncovered:
             return None
         assumptions = []
         if restriction:
-            self._guards += 1
-            guard = f"guard{self._guards}"
-            self._solver.from_string(
-                f"(declare-const {guard} Bool)(assert (=> {guard} {restriction}))"
-            )
+            guard = self._flag()
+            self.require(f"(=> {guard} {restriction})")
             assumptions.append(z3.Bool(guard, self.context))
         answer = self._solver.check(*assumptions)
         if answer == z3.unknown:
@@ -92,6 +107,32 @@ class Uncovered:
         return tuple(
             Fraction(model.eval(variable, True).as_string()) for variable in self._variables
         )
+
+    def supremum(self, region: Sequence[Constraint], top: Row, bottom: Row) -> Fraction | None:
+        """Of top . (1, v) / bottom . (1, v) over a region that is not empty. None if unbounded.
+
+        Scaling (1, v) so that the divisor is 1 makes it a linear program, on the closed region.
+        """
+        import z3
+
+        def form(row: Row) -> str:
+            names = ["scale", *self.names]
+            terms = (f"(* {_whole(c)} {name})" for c, name in zip(row, names, strict=False) if c)
+            return f"(+ 0 {' '.join(terms)})"
+
+        rules = [f"(>= {form(row)} 0)" for row, _ in (*self.family.constraints, *region)]
+        rules += [f"(= {form(bottom)} 1)", f"(= goal {form(top)})"]
+        declared = (f"(declare-const {n} Real)(assert (>= {n} 0))" for n in ["scale", *self.names])
+        optimiser = z3.Optimize(ctx=self.context)
+        optimiser.set("rlimit", SOLVER_RLIMIT, "ctrl_c", False)
+        optimiser.from_string(
+            f"(declare-const goal Real){''.join(declared)}(assert (and {' '.join(rules)}))"
+        )
+        goal = optimiser.maximize(z3.Real("goal", self.context))
+        if optimiser.check() != z3.sat:
+            raise Undecided("z3 spent its budget")
+        infinite, finite, _ = (Fraction(part.as_string()) for part in goal.upper_values())
+        return None if infinite else finite
 
 
 def _always(constraint: Constraint) -> bool:
@@ -109,4 +150,4 @@ def _reduced(constraint: Constraint) -> Constraint:
 
 
 def _whole(number: int) -> str:
-    return str(number) if number >= 0 else f"(- {-number})"
+    return f"{number:d}" if number >= 0 else f"(- {-number})"

@@ -28,6 +28,7 @@ MODULES = (
     "theorem_1",
     "theorem_1_proof",
     "theorem_1_subclasses",
+    "dynamics",
     "algorithms",
     "lemma_2",
     "lemma_2_proof",

@@ -1,0 +1,71 @@
+"""Whether improvement moves can cycle, for all task values at once."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache, partial
+from operator import mul
+from typing import Any
+
+from hsgcheck.checking.conditions import Condition
+from hsgcheck.checking.probe import Acyclic, Constraint, current
+from hsgcheck.checking.quantities import quantity
+from hsgcheck.games.dynamics import CONTESTS, lifted, short_cycle
+from hsgcheck.games.profiles import Profile, members_of
+from hsgcheck.games.shapes import shape_of
+from hsgcheck.options import choice
+
+Edge = tuple[Profile, Profile, tuple[Constraint, ...]]
+
+
+class Lap(tuple[Profile, ...]):
+    """The profiles of a cycle, which a report draws."""
+
+
+def converges(game: Any, rule: str) -> Condition:
+    import networkx
+
+    rule, point = choice("rule", rule, CONTESTS), current().point
+    name = partial(shape_of, game.structure.agents)
+    edges = _possible_steps(game, rule)
+
+    @cache
+    def met(constraint: Constraint) -> bool:
+        margin = sum(map(mul, constraint[0], point))
+        return margin > 0 if constraint[1] == ">" else margin >= 0
+
+    taken = {(x, y): needs for x, y, needs in edges if all(map(met, needs))}
+    if not (cycle := short_cycle(networkx.DiGraph(list(taken)))):
+        return Condition(True, [Acyclic(edges)] if edges else [], opaque=True)
+    region = [c for step in zip(cycle, [*cycle[1:], cycle[0]], strict=True) for c in taken[step]]
+    profiles = lifted(game.tried, cycle, name, rule, 0)
+    shown = quantity(1).named("is_cycle", profiles, 0, rule) == 0
+    return replace(shown, region=region, where={"cycle": Lap(profiles)})
+
+
+def _possible_steps(game: Any, rule: str) -> tuple[Edge, ...]:
+    """The steps between shapes that might lie on a cycle, with what each needs of the values."""
+    import networkx
+
+    skills, share = game.structure.agents, cache(game.share)
+    edges: dict[Edge, None] = {}
+    for profile in game.shapes():
+        coalitions = [members_of(profile, label) for label in range(game.coalitions)]
+        contests: dict[object, dict[Any, Any]] = defaultdict(dict)
+        movers = {
+            (label, held): i for i, (label, held) in enumerate(zip(profile, skills, strict=True))
+        }
+        for move in game.moves(profile):
+            agent, own = move.agent, profile[move.agent]
+            if movers[own, skills[agent]] == agent and move.label <= max(profile) + 1:
+                joined = coalitions[move.label] | 1 << agent
+                gain = share(joined, agent).plus(share(coalitions[own], agent), -1)
+                if max(gain.coefficients) > 0:
+                    contests[CONTESTS[rule](move)][move] = gain
+        for gains in contests.values():
+            for move, gain in gains.items():
+                leads = {gain.plus(other, -1).coefficients for other in gains.values()}
+                needs = [(gain.coefficients, ">"), *((c, ">=") for c in leads if min(c) < 0)]
+                edges[profile, shape_of(skills, move.after), tuple(sorted(needs))] = None
+    parts = networkx.strongly_connected_components(networkx.DiGraph([edge[:2] for edge in edges]))
+    part_of = {node: place for place, part in enumerate(parts) for node in part}
+    return tuple(edge for edge in edges if part_of[edge[0]] == part_of[edge[1]])

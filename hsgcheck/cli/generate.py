@@ -1,0 +1,78 @@
+"""`hsgcheck generate`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+from hsgcheck.cli.common import AsJson, Seed, SingletonAgents, SingletonTasks
+from hsgcheck.errors import InputError
+from hsgcheck.formats.documents import to_json
+from hsgcheck.formats.files import numbered, write_new_json
+
+generate = Typer(no_args_is_help=True, help="Write seeded random instances.")
+
+Count = Annotated[int, Option(min=1, max=10**6, help="How many. More leave the first as they are.")]
+Folder = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="Write new files here.  [default: print one]")
+]
+
+
+@generate.command()
+def game(
+    agents: int = 5,
+    skills: int = 3,
+    tasks: int = 5,
+    coalitions: Annotated[int | None, Option(help="[default: one per agent]")] = None,
+    singleton_agents: SingletonAgents = False,
+    singleton_tasks: SingletonTasks = False,
+    seed: Seed = 0,
+    count: Count = 1,
+    out: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Games with uniform skill sets, and task values from 0.10 to 1."""
+    from hsgcheck import random_game
+
+    kinds = {"singleton_agents": singleton_agents, "singleton_tasks": singleton_tasks}
+    sizes = agents, skills, tasks, coalitions
+    _write(lambda rng: random_game(*sizes, **kinds, seed=rng), "game", seed, count, out, as_json)
+
+
+@generate.command()
+def problem(
+    agents: int = 3,
+    items: int = 6,
+    family: Annotated[
+        str, Option(help="additive, budget-additive, coverage, facility-location or table.")
+    ] = "coverage",
+    quotas: Annotated[str | None, Option(metavar="B1,B2,...", help="One per agent.")] = None,
+    seed: Seed = 0,
+    count: Count = 1,
+    out: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Welfare problems in which no bundle is worth more than 1."""
+    from hsgcheck import random_problem
+
+    shape = agents, items, family, quotas and quotas.split(",")
+    _write(lambda rng: random_problem(*shape, seed=rng), "problem", seed, count, out, as_json)
+
+
+def _write(
+    draw: Callable[[Any], Any], stem: str, seed: int, count: int, out: Path | None, as_json: bool
+) -> None:
+    from hsgcheck.formats.instances import instance_document
+    from hsgcheck.options import generator
+
+    rng = generator(seed)
+    if out is None:
+        if count > 1:
+            raise InputError("--count: several instances need --out DIR")
+        print(to_json(instance_document(draw(rng))))
+        return
+    files = numbered(out, stem, count)
+    for file in files:
+        write_new_json(file, instance_document(draw(rng)))
+    print(to_json({"files": list(map(str, files))}) if as_json else f"Written to {out}: {count:,}")

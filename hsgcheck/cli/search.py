@@ -1,0 +1,82 @@
+"""`hsgcheck search`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from hsgcheck.cli.common import (
+    AsJson,
+    Coalitions,
+    MostAgents,
+    MostSkills,
+    MostTasks,
+    SingletonAgents,
+    SingletonTasks,
+    TimeLimit,
+    Workers,
+)
+from hsgcheck.cli.output import print_json, progress_bar
+from hsgcheck.errors import InputError
+from hsgcheck.formats.files import numbered, require_new, write_new_json
+
+
+def search(
+    name: Annotated[
+        str,
+        Argument(
+            metavar="PROPERTY",
+            help="pure-equilibrium-exists, better-response-converges, best-response-converges, "
+            "largest-gain-converges, optimum-is-stable or welfare-is-potential.",
+        ),
+    ],
+    agents: MostAgents = 4,
+    skills: MostSkills = 3,
+    tasks: MostTasks = None,
+    coalitions: Coalitions = None,
+    singleton_agents: SingletonAgents = False,
+    singleton_tasks: SingletonTasks = False,
+    count: Annotated[int, Option(min=1, max=10**6, help="How many counterexamples to find.")] = 1,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write them here, with the first's certificate.")
+    ] = None,
+    time_limit: TimeLimit = 600,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the smallest game without a property, over all task values."""
+    import hsgcheck
+    from hsgcheck.formats.instances import instance_document
+
+    if count > 1 and not (out or as_json):
+        raise InputError("--count: several counterexamples need --out DIR or --json")
+    files = numbered(out, "counterexample", count) if out else []
+    if out:
+        require_new(out / "certificate.json")
+    with progress_bar("Searching") as update:
+        found = hsgcheck.search(
+            name,
+            agents=agents,
+            skills=skills,
+            tasks=tasks,
+            coalitions=coalitions,
+            singleton_agents=singleton_agents,
+            singleton_tasks=singleton_tasks,
+            count=count,
+            time_limit=time_limit,
+            workers=workers,
+            progress=lambda text: update(detail=text),
+        )
+    for file, game in zip(files, found.counterexamples, strict=False):
+        write_new_json(file, instance_document(game))
+    if out and found.certificate:
+        write_new_json(out / "certificate.json", found.certificate)
+    if as_json:
+        print_json(found)
+    else:
+        print(f"{found.verdict}: {found.scope}")
+        if found.instance:
+            print(f"{found.minimality}\n\n{hsgcheck.to_text(found.result.witness)}")
+        if out:
+            print(f"\nCounterexamples written to {out}: {len(found.counterexamples):,}")
+    raise Exit(int(found.verdict == "error"))

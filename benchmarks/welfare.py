@@ -1,8 +1,11 @@
 """The welfare optimum against the better of CP-SAT and HiGHS, and greedy's worst case."""
 
+import multiprocessing
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from benchmarks.milp_peers import Program, cp_sat, highs
+from benchmarks.milp_peers import TIME_LIMIT, Program, cp_sat, highs
 from benchmarks.timing import alone, row, timed
 from hsgcheck import optimum, random_problem, simulate, worst_greedy_ratio
 from hsgcheck.welfare.generate import FAMILIES
@@ -10,20 +13,30 @@ from hsgcheck.welfare.generate import FAMILIES
 SIZES = ((3, 8), (4, 12), (4, 16), (5, 18))
 
 
+def cut_off(peer: Callable[[], Any]) -> Any:
+    """On large tables the solvers' presolve ignores their time limit."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(peer).get(4 * TIME_LIMIT)
+        except multiprocessing.TimeoutError:
+            return TIME_LIMIT, None
+
+
 def against_solvers(agents: int, items: int, family: str, seed: int) -> tuple[float, float]:
     """A peer that reaches its time limit is credited with that time."""
     problem = random_problem(agents, items, family, seed=seed)
     ours, found = timed(partial(optimum, problem), repeats=3)
     program = Program(problem)
-    answers = [cp_sat(program, 1), cp_sat(program, 2), highs(program)]
+    peers = [partial(cp_sat, program, 1), partial(cp_sat, program, 2), partial(highs, program)]
+    answers = [cut_off(peer) if len(program.gains) > 20_000 else peer() for peer in peers]
     assert all(welfare in (None, found.welfare) for _, welfare in answers)
-    return ours, min(seconds for seconds, _ in answers)
+    return ours, min(TIME_LIMIT, *(seconds for seconds, _ in answers))
 
 
 def run() -> None:
     for family in FAMILIES:
         for agents, items in SIZES:
-            seeds = range(100, 102 if family == "table" and items > 12 else 105)
+            seeds = range(100, 101 if family == "table" and items > 12 else 105)
             pairs = [against_solvers(agents, items, family, seed) for seed in seeds]
             row(f"Optimum, {family}, M={agents}, N={items}", "CP-SAT or HiGHS", pairs)
     for size in ((2, 6), (3, 5)):

@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from hsgcheck.checking.conditions import assume
 from hsgcheck.checking.domains import Size, ValuedDomain, listed_values, traced
-from hsgcheck.checking.probe import Constraint
-from hsgcheck.checking.quantities import Linear
+from hsgcheck.checking.probe import Constraint, primitive
+from hsgcheck.checking.quantities import Linear, largest
 from hsgcheck.checking.traced_problem import TracedProblem
 from hsgcheck.checking.valuation_spaces import SPACES, Row, Space
 from hsgcheck.errors import InputError, located
@@ -146,14 +147,27 @@ class Problems(ValuedDomain):
         if not isinstance(instance, Problem):
             return False
         agents, items = len(instance.agents), len(instance.items)
+        most = max(form.value((1 << items) - 1) for form in instance.forms)
         return (
             self.least_agents <= agents <= self.agents
             and items <= self.items
             and sorted(instance.quotas) in map(sorted, self.quota_vectors(agents, items))
             and all(isinstance(a.valuation, KINDS[self.family]) for a in instance.agents)
-            and not (self.unit and any(f.value((1 << items) - 1) > 1 for f in instance.forms))
+            and most > 0
+            and not (self.unit and most > 1)
             and (self.values is None or super().contains(instance))
         )
+
+    def admits(self, *arguments: Any) -> Any:
+        """A problem in which nothing has any value is left out, as a game with no task is."""
+        problem = arguments[0]
+        everything = (1 << len(problem.items)) - 1
+        if self.family == "budget-additive":  # the only one whose constraints cannot say so
+            with primitive():
+                assume(
+                    largest(problem.worth(i, everything) for i in range(len(problem.agents))) > 0
+                )
+        return super().admits(problem)
 
     def families(self) -> Iterator[Size]:
         counts = range(self.least_agents, self.agents + 1)

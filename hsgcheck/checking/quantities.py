@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable, Iterable
 from copy import copy
 from fractions import Fraction
+from functools import cache
 from itertools import zip_longest
 from typing import Any
 
@@ -373,7 +374,14 @@ def _extreme(parts: Iterable[Any], is_largest: bool) -> Extreme:
     listed = tuple(map(quantity, parts))
     if not listed:
         raise ValueError("there is no largest or smallest of nothing")
-    return Extreme(lambda: listed, is_largest, Call("max" if is_largest else "min", listed))
+    pick = max if is_largest else min
+
+    def likely() -> list[Linear]:
+        """The part that leads here settles the widest region."""
+        plain = [part for part in listed if isinstance(part, Linear)]
+        return [pick(plain, key=Linear.value)] if plain else []
+
+    return Extreme(lambda: listed, is_largest, Call(pick.__name__, listed), cache(likely))
 
 
 def sqrt(number: Any) -> Quantity:

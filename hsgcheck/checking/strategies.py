@@ -1,8 +1,9 @@
 """Hypothesis strategies, valid by construction. They shrink to few agents and small values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from typing import Any
 
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from hsgcheck.games.generate import skill_names
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile
-from hsgcheck.masks import mask_of
+from hsgcheck.masks import bits, mask_of
 from hsgcheck.options import choice
 from hsgcheck.welfare import valuations as v
 from hsgcheck.welfare.generate import FAMILIES, item_names
@@ -123,15 +124,29 @@ def problems(
     unit: bool = False,
 ) -> Problem:
     """Welfare problems. `quotas` is "none", "all" (any positive ones) or one per agent."""
-    items = item_names(draw(st.integers(1, max_items)))
-    limits: Sequence[int | None]
-    if isinstance(quotas, str):
-        binding = range(1, len(items)) if choice("quotas", quotas, ("none", "all")) == "all" else ()
-        quota = st.sampled_from([None, *binding])
-        limits = draw(st.lists(quota, min_size=min_agents, max_size=max_agents))
-    else:
-        limits = quotas
-    return Problem(items, [Bidder(draw(valuations(items, family, unit=unit)), b) for b in limits])
+    # Values are drawn for all items and some are then dropped, so that any one can shrink away.
+    everything = item_names(max_items)
+    kept = sorted(draw(st.sets(st.integers(0, max_items - 1), min_size=1)))
+    valuation = valuations(everything, family, unit=unit).map(
+        partial(_restricted, kept, everything)
+    )
+    if not isinstance(quotas, str):
+        return Problem(everything[: len(kept)], [Bidder(draw(valuation), b) for b in quotas])
+    most = max_items - 1 if choice("quotas", quotas, ("none", "all")) == "all" else 0
+    quota = st.integers(0, most).map(lambda b: b if 0 < b < len(kept) else None)
+    bidders = st.lists(
+        st.builds(Bidder, valuation, quota), min_size=min_agents, max_size=max_agents
+    )
+    return Problem(everything[: len(kept)], draw(bidders))
+
+
+def _restricted(kept: list[int], names: list[str], valuation: Any) -> Any:
+    if isinstance(valuation, v.ValueTable):
+        bundles = (mask_of(kept[j] for j in bits(s)) for s in range(1 << len(kept)))
+        return v.ValueTable([valuation.values[bundle] for bundle in bundles])
+    field = "covers" if isinstance(valuation, v.Coverage) else "values"
+    by_item = getattr(valuation, field)
+    return replace(valuation, **{field: {names[j]: by_item[names[k]] for j, k in enumerate(kept)}})
 
 
 def allocations(problem: Problem) -> st.SearchStrategy[Allocation]:

@@ -24,7 +24,7 @@ def at_effort(value: Any, effort: str) -> Any:
 RUNS_OF_STATEMENT = ByEffort(5_000, 30_000, 1_000_000)
 REGIONS_PER_STRUCTURE = ByEffort(300, 1_000, 10_000)
 HYPOTHESIS_EXAMPLES = ByEffort(50, 200, 3_000)
-SOLVER_RLIMIT = 20_000_000
+SOLVER_RLIMIT, RLIMIT_PER_REGION = 20_000_000, 200_000  # z3's units of work, for one query
 
 # A safety net in seconds per claim, for a statement that never returns.
 TIME_LIMIT = ByEffort(300, 900, 14_400)

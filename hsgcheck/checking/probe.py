@@ -4,10 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from operator import mul
 from typing import Any
 
-# Whole coefficients, the constant first, and how their sum compares with 0: ">", ">=" or "=".
+# Whole coefficients, the constant first, and how their sum compares with 0: ">" or ">=".
 Constraint = tuple[tuple[int, ...], str]
+
+
+def satisfied(constraint: Constraint, point: tuple[int, ...]) -> bool:
+    margin = sum(map(mul, constraint[0], point))
+    return margin > 0 if constraint[1] == ">" else margin >= 0
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """Hypothesis strategies, valid by construction. They shrink to few agents and small values."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import reduce
 from operator import or_
 from typing import Any
 
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 from hsgcheck.games.generate import skill_names
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile
-from hsgcheck.masks import bits, mask_of
+from hsgcheck.masks import mask_of
 from hsgcheck.options import choice
 from hsgcheck.welfare import valuations as v
 from hsgcheck.welfare.generate import FAMILIES, item_names
@@ -79,37 +78,54 @@ def mixed_profiles(game: Game) -> st.SearchStrategy[tuple[tuple[Fraction, ...], 
     return st.tuples(*[st.builds(strategy, st.integers(0, labels - 1), weights)] * len(game.agents))
 
 
-@st.composite
-def valuations(
-    draw: st.DrawFn, items: Sequence[str], family: str = "submodular", *, unit: bool = False
+MAX_ELEMENTS = 6
+_AMOUNTS = st.integers(0, 6).map(Fraction) | task_values()
+# What one item offers one agent, per element. Whatever a list leaves out is 0.
+_OFFERS = st.lists(_AMOUNTS, max_size=MAX_ELEMENTS)
+
+
+def _tastes(family: str) -> st.SearchStrategy[tuple[str, list[Fraction]]]:
+    """An agent's family, with its budget and then the weights of its elements, by default 1."""
+    known = choice("family", family, ["submodular", *FAMILIES])
+    families = st.sampled_from(list(FAMILIES) if known == "submodular" else [known])
+    return st.tuples(families, st.lists(_AMOUNTS, max_size=1 + MAX_ELEMENTS))
+
+
+def _valuation(
+    taste: tuple[str, list[Fraction]], offers: Mapping[str, list[Fraction]], unit: bool
 ) -> Any:
-    """Monotone submodular valuations. With `unit`, no bundle is worth more than 1."""
-    if choice("family", family, ["submodular", *FAMILIES]) == "submodular":
-        family = draw(st.sampled_from(list(FAMILIES)))
-    amounts = st.integers(0, 6).map(Fraction) | task_values()
-
-    def named(names: Sequence[str], parts: int = 1) -> dict[str, Fraction]:
-        drawn = {name: draw(amounts) for name in names}
-        total = max(sum(drawn.values()) * parts, 1) if unit else 1
-        return {name: amount / total for name, amount in drawn.items()}
-
-    if family == "additive":
-        return v.Additive(named(items))
-    if family == "budget-additive":
-        return v.BudgetAdditive(named(items), draw(amounts))
-    elements = [f"e{k + 1}" for k in range(draw(st.integers(1, 2 * len(items))))]
-    if family == "facility-location":
-        return v.FacilityLocation({item: named(elements, len(items)) for item in items})
-    some = st.lists(st.sampled_from(elements), unique=True)
-    coverage = v.Coverage({item: draw(some) for item in items}, named(elements))
-    if family == "coverage":
-        return coverage
-    # A cap keeps a valuation submodular, and takes a sum of these out of the other families.
-    cover, summed, cap = coverage.form(items), v.Additive(named(items)).form(items), draw(amounts)
-    bundles = range(1 << len(items))
-    return v.ValueTable(
-        [(cover.value(s) + min(summed.value(s), cap)) / (1 + unit) for s in bundles]
+    family, numbers = taste
+    budget, *weights = numbers or [Fraction(1)]
+    scale: Any = (
+        Fraction(1, 1 + int(sum(map(sum, offers.values())) + sum(weights)) + MAX_ELEMENTS)
+        if unit
+        else 1
     )
+    named = {
+        j: {f"e{k + 1}": x * scale for k, x in enumerate(row) if x} for j, row in offers.items()
+    }
+    totals = {item: sum(row.values(), Fraction()) for item, row in named.items()}
+    weight = {f"e{k + 1}": x * scale for k, x in enumerate(weights + [Fraction(1)] * MAX_ELEMENTS)}
+    covered = {e: weight[e] for row in named.values() for e in row}
+    made: dict[str, Any] = {
+        "additive": v.Additive(totals),
+        "budget-additive": v.BudgetAdditive(totals, budget * scale),
+        "coverage": v.Coverage({item: list(row) for item, row in named.items()}, covered),
+        "facility-location": v.FacilityLocation(named),
+    }
+    if family != "table":
+        return made[family]
+    # This sum is in neither of its parts' families.
+    forms = [made[part].form(list(offers)) for part in ("coverage", "budget-additive")]
+    return v.ValueTable([sum(form.value(s) for form in forms) for s in range(1 << len(offers))])
+
+
+def valuations(
+    items: Sequence[str], family: str = "submodular", *, unit: bool = False
+) -> st.SearchStrategy[Any]:
+    """Monotone submodular valuations. With `unit`, no bundle is worth more than 1."""
+    offers = st.fixed_dictionaries(dict.fromkeys(items, _OFFERS))
+    return st.builds(_valuation, _tastes(family), offers, st.just(unit))
 
 
 @st.composite
@@ -124,29 +140,23 @@ def problems(
     unit: bool = False,
 ) -> Problem:
     """Welfare problems. `quotas` is "none", "all" (any positive ones) or one per agent."""
-    # Values are drawn for all items and some are then dropped, so that any one can shrink away.
-    everything = item_names(max_items)
-    kept = sorted(draw(st.sets(st.integers(0, max_items - 1), min_size=1)))
-    valuation = valuations(everything, family, unit=unit).map(
-        partial(_restricted, kept, everything)
+    if isinstance(quotas, str):
+        most = max_items - 1 if choice("quotas", quotas, ("none", "all")) == "all" else 0
+        agent = st.tuples(_tastes(family), st.sampled_from([None, *range(1, most + 1)]))
+        agents = draw(st.lists(agent, min_size=min_agents, max_size=max_agents))
+    else:
+        agents = [(draw(_tastes(family)), quota) for quota in quotas]
+    # Each item is one entry of a list, so that any of them can shrink away.
+    columns = draw(
+        st.lists(
+            st.tuples(*[_OFFERS] * max(max_agents, len(agents))), min_size=1, max_size=max_items
+        )
     )
-    if not isinstance(quotas, str):
-        return Problem(everything[: len(kept)], [Bidder(draw(valuation), b) for b in quotas])
-    most = max_items - 1 if choice("quotas", quotas, ("none", "all")) == "all" else 0
-    quota = st.integers(0, most).map(lambda b: b if 0 < b < len(kept) else None)
-    bidders = st.lists(
-        st.builds(Bidder, valuation, quota), min_size=min_agents, max_size=max_agents
-    )
-    return Problem(everything[: len(kept)], draw(bidders))
-
-
-def _restricted(kept: list[int], names: list[str], valuation: Any) -> Any:
-    if isinstance(valuation, v.ValueTable):
-        bundles = (mask_of(kept[j] for j in bits(s)) for s in range(1 << len(kept)))
-        return v.ValueTable([valuation.values[bundle] for bundle in bundles])
-    field = "covers" if isinstance(valuation, v.Coverage) else "values"
-    by_item = getattr(valuation, field)
-    return replace(valuation, **{field: {names[j]: by_item[names[k]] for j, k in enumerate(kept)}})
+    items, bidders = item_names(len(columns)), []
+    for place, (taste, quota) in enumerate(agents):
+        offers = {item: column[place] for item, column in zip(items, columns, strict=True)}
+        bidders.append(Bidder(_valuation(taste, offers, unit), quota))
+    return Problem(items, bidders)
 
 
 def allocations(problem: Problem) -> st.SearchStrategy[Allocation]:

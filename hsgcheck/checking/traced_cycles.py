@@ -3,11 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache, partial
-from operator import mul
 from typing import Any
 
 from hsgcheck.checking.conditions import Condition
-from hsgcheck.checking.probe import Acyclic, Constraint, current
+from hsgcheck.checking.probe import Acyclic, Constraint, current, satisfied
 from hsgcheck.checking.quantities import quantity
 from hsgcheck.games.dynamics import CONTESTS, lifted, short_cycle
 from hsgcheck.games.profiles import Profile, members_of
@@ -28,11 +27,7 @@ def converges(game: Any, rule: str) -> Condition:
     name = partial(shape_of, game.structure.agents)
     edges = _possible_steps(game, rule)
 
-    @cache
-    def met(constraint: Constraint) -> bool:
-        margin = sum(map(mul, constraint[0], point))
-        return margin > 0 if constraint[1] == ">" else margin >= 0
-
+    met = cache(partial(satisfied, point=point))
     taken = {(x, y): needs for x, y, needs in edges if all(map(met, needs))}
     if not (cycle := short_cycle(networkx.DiGraph(list(taken)))):
         return Condition(True, [Acyclic(edges)] if edges else [], opaque=True)

@@ -13,13 +13,20 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from hsgcheck.checking.domains import Family, ValuedDomain
-from hsgcheck.checking.effort import REGIONS_PER_STRUCTURE, at_effort
+from hsgcheck.checking.effort import (
+    REGIONS_PER_STRUCTURE,
+    RLIMIT_PER_REGION,
+    SOLVER_RLIMIT,
+    at_effort,
+)
 from hsgcheck.checking.engines.outcome import Context, Outcome, chunks, counted
 from hsgcheck.checking.engines.regions import Uncovered, Values, new_context
 from hsgcheck.checking.evaluation import Statement, explore
-from hsgcheck.checking.probe import Undecided
+from hsgcheck.checking.probe import Undecided, satisfied
+from hsgcheck.exact import over_common_denominator
 
 FAMILIES_PER_CHUNK = 12
+ROUNDED_TOPS = (*range(1, 25), 32, 48, 64, 100, 200, 1000)
 METHOD = "z3 over all values"
 
 
@@ -38,7 +45,7 @@ class FamilySearch:
         self, statement: Statement, domain: ValuedDomain, family: Family, limit: int, z3: Any
     ) -> None:
         self.statement, self.domain, self.family, self.limit = statement, domain, family, limit
-        self.uncovered = Uncovered(family, z3)
+        self.uncovered = Uncovered(family, z3, max(SOLVER_RLIMIT, limit * RLIMIT_PER_REGION))
         self.runs = 0
         self.informative = False
         self.best: Values | None = None
@@ -82,15 +89,24 @@ class FamilySearch:
             decided = True
         return Verdict(self.family, self.runs, self.informative, decided, self.best)
 
+    def _roundings(self, values: Values) -> Iterator[Values]:
+        """Whole multiples, which are far cheaper to try than z3's search for whole values."""
+        exact = max(over_common_denominator(values)[0])
+        for top in dict.fromkeys([*(t for t in ROUNDED_TOPS if t < exact), exact]):
+            rounded = [round(value * top / max(values)) for value in values]
+            if all(satisfied(rule, (1, *rounded)) for rule in self.family.constraints):
+                yield tuple(map(Fraction, rounded))
+
     def tidy(self, failure: Values) -> Values:
         """A failure with no more parts, and the smallest whole values if there are any."""
         self.best, names = failure, self.uncovered.names
+        self.uncovered.rlimit = SOLVER_RLIMIT // 4  # neat values are not worth a long wait
         with suppress(Undecided):
             if self.family.most_parts:
                 self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
             whole = f"(and {' '.join(f'(is_int {name})' for name in names)})"
             # Bounded, so that the search for whole values ends even where there are none.
-            if any(
+            if any(map(self.fails_at, self._roundings(failure))) or any(
                 self.find(f"(and {whole} (<= {self.uncovered.total} {10**e}))")
                 for e in (1, 2, 3, 6)
             ):

@@ -7,7 +7,6 @@ from math import gcd
 from typing import Any
 
 from hsgcheck.checking.domains import Family
-from hsgcheck.checking.effort import SOLVER_RLIMIT
 from hsgcheck.checking.probe import Acyclic, Constraint, Undecided, Wall
 
 Values = tuple[Fraction, ...]
@@ -24,8 +23,8 @@ def new_context() -> Any:
 class Uncovered:
     """Formulas go to z3 as SMT-LIB text, which is many times quicker than building its terms."""
 
-    def __init__(self, family: Family, context: Any) -> None:
-        self.family, self.context = family, context
+    def __init__(self, family: Family, context: Any, rlimit: int) -> None:
+        self.family, self.context, self.rlimit = family, context, rlimit
         self.names = [f"v{index}" for index in range(len(family.start))]
         self.total = f"(+ 0 {' '.join(self.names)})"
         self.parts = f"(+ 0 {' '.join(f'(ite (> {name} 0) 1 0)' for name in self.names)})"
@@ -37,7 +36,7 @@ class Uncovered:
         import z3
 
         solver = z3.SimpleSolver(ctx=self.context)
-        solver.set("rlimit", SOLVER_RLIMIT, "ctrl_c", False)
+        solver.set("rlimit", self.rlimit, "ctrl_c", False)
         declared = [f"(declare-const {name} Real)(assert (>= {name} 0))" for name in self.names]
         rules = [self.text(constraint) for constraint in self.family.constraints]
         if (self.family.most_parts or len(self.names)) < len(self.names):
@@ -124,7 +123,7 @@ class Uncovered:
         rules += [f"(= {form(bottom)} 1)", f"(= goal {form(top)})"]
         declared = (f"(declare-const {n} Real)(assert (>= {n} 0))" for n in ["scale", *self.names])
         optimiser = z3.Optimize(ctx=self.context)
-        optimiser.set("rlimit", SOLVER_RLIMIT, "ctrl_c", False)
+        optimiser.set("rlimit", self.rlimit, "ctrl_c", False)
         optimiser.from_string(
             f"(declare-const goal Real){''.join(declared)}(assert (and {' '.join(rules)}))"
         )

@@ -7,6 +7,7 @@ from typing import Any
 from hsgcheck.games.model import Game
 from hsgcheck.games.optimum import best_profile
 from hsgcheck.games.solution import solve_game
+from hsgcheck.options import deadline_after
 from hsgcheck.welfare.model import Problem
 from hsgcheck.welfare.optimum import BestAllocation, best_allocation
 
@@ -21,12 +22,12 @@ def optimum(instance: Game | Problem, *, time_limit: float | None = None) -> Any
     """The greatest `welfare`, with a game's `profile` or a problem's `bundles` that attain it."""
     if isinstance(instance, Problem):
         return best_allocation(instance, time_limit=time_limit)
-    return best_profile(instance)
+    return best_profile(instance, deadline_after(time_limit))
 
 
 @singledispatch
-def solve(instance: Game | Problem, *, time_limit: float | None = None) -> Any:
+def solve(instance: Game | Problem, *, time_limit: float | None = 60) -> Any:
     """All that `hsgcheck solve` prints. What `time_limit` cuts short is marked incomplete."""
     if isinstance(instance, Problem):
         return ProblemSolution(best_allocation(instance, time_limit=time_limit))
-    return solve_game(instance, time_limit=time_limit)
+    return solve_game(instance, deadline_after(time_limit))

@@ -1,8 +1,9 @@
 """The solvers, for the game that a statement is given."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import cache, cached_property
-from math import perm
+from math import inf, perm, prod
 from typing import Any
 
 from hsgcheck.checking.conditions import Cases
@@ -10,6 +11,8 @@ from hsgcheck.checking.probe import primitive
 from hsgcheck.checking.quantities import Extreme, Guarded, Quantity, largest, quantity
 from hsgcheck.checking.terms import Call
 from hsgcheck.checking.traced_game import TracedGame
+from hsgcheck.exact import over_common_denominator
+from hsgcheck.games.deviations import mixed_terms
 from hsgcheck.games.gap import expected_table, mixed_profile, nash_gap
 from hsgcheck.games.profiles import Move, Profile
 from hsgcheck.games.pure import pure_equilibria
@@ -45,7 +48,10 @@ class TracedGap:
         pots: dict[int, Any] = {}
         for needs, value in zip(structure.tasks, game.values, strict=True):
             pots[needs] = pots.get(needs, 0) + value / (needs.bit_count() * structure.holder_scale)
-        return [list(map(quantity, row)) for row in expected_table(game, pots, self.profile)]
+        chance, certain = zip(*map(over_common_denominator, self.profile), strict=True)
+        table = expected_table(game, mixed_terms(structure, pots), inf, chance, certain)
+        rows = zip(table, certain, strict=True)
+        return [[quantity(u) * Fraction(own, prod(certain)) for u in row] for row, own in rows]
 
     def _by_definition(self, agent: int, label: int) -> Quantity:
         others = [other for other in range(len(self.profile)) if other != agent]

@@ -9,6 +9,7 @@ import typer
 from hsgcheck.cli import (
     allocate,
     claims,
+    export,
     gap,
     generate,
     recheck,
@@ -36,6 +37,7 @@ for command in (
     show.show,
     solve.solve,
     gap.gap,
+    export.export,
     allocate.allocate,
     simulate.simulate,
 ):

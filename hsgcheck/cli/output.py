@@ -28,7 +28,8 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return str(value) if isinstance(value, Fraction) or value == math.inf else value
+    plain = isinstance(value, str | int | float | None) and value != math.inf
+    return value if plain else str(value)
 
 
 def readable(number: Any) -> str:

@@ -1,6 +1,9 @@
 """`hsgcheck solve`."""
 
-from typing import Any
+import time
+from typing import Annotated, Any
+
+from typer import Option
 
 from hsgcheck.cli.common import AsJson, InstanceFile, TimeLimit, UnitValues
 from hsgcheck.cli.output import print_json, print_notes, print_rows, readable
@@ -8,6 +11,7 @@ from hsgcheck.cli.output import print_json, print_notes, print_rows, readable
 
 def solve(
     file: InstanceFile,
+    mixed: Annotated[bool, Option("--mixed", help="Also find all mixed equilibria.")] = False,
     time_limit: TimeLimit = 60,
     unit_values: UnitValues = False,
     as_json: AsJson = False,
@@ -15,19 +19,53 @@ def solve(
     """Find the optimum, and a game's pure equilibria and prices of anarchy and stability."""
     import hsgcheck
     from hsgcheck.errors import located
-    from hsgcheck.formats.instances import load_with_notes
+    from hsgcheck.formats.instances import load_as, load_with_notes
     from hsgcheck.options import real
 
     time_limit = real("--time-limit", time_limit, positive=True)
-    instance, notes = load_with_notes(file, unit_values)
+    instance, notes = (
+        load_as("hsg", file, unit_values) if mixed else load_with_notes(file, unit_values)
+    )
+    deadline, more = time.monotonic() + time_limit, {}
     with located(file):
-        solution = hsgcheck.solve(instance, time_limit=time_limit)
+        solution = hsgcheck.solve(instance, time_limit=time_limit / (1 + mixed))
+        if mixed:
+            left = max(deadline - time.monotonic(), time_limit / 2)
+            more["mixed"] = hsgcheck.mixed_equilibria(instance, time_limit=left)
     if as_json:
-        print_json(solution, notes=notes)
-    else:
-        rows = _game_rows if isinstance(instance, hsgcheck.Game) else _problem_rows
-        print_rows(rows(instance, solution))
-        print_notes(notes)
+        print_json(solution, **more, notes=notes)
+        return
+    rows = _game_rows if isinstance(instance, hsgcheck.Game) else _problem_rows
+    print_rows(rows(instance, solution))
+    if mixed:
+        _print_mixed(more["mixed"])
+    print_notes(notes)
+
+
+def _print_mixed(found: Any) -> None:
+    def row(entry: Any) -> tuple[str, str]:
+        kind = {True: "isolated", False: "continuum", None: "undecided"}[entry.isolated]
+        pairs = (
+            zip(*strategy, strict=True) for strategy in zip(entry.exact, entry.point, strict=True)
+        )
+        texts = (
+            ", ".join(f"~{p:.9g}" if len(str(x)) > 30 else str(x) for x, p in own) for own in pairs
+        )
+        return kind, " ".join(f"[{text}]" for text in texts)
+
+    print(f"\nSupports with an equilibrium, up to renaming labels: {len(found.supports):,}")
+    print_rows(map(row, found.supports))
+    if not found.complete:
+        print(f"This list is incomplete. Supports given up on: {len(found.undecided):,}")
+
+
+def _best(found: Any) -> str:
+    welfare = readable(found.welfare)
+    return (
+        welfare
+        if found.complete
+        else f"incomplete; at most {readable(found.bound)}, at least {welfare}"
+    )
 
 
 def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
@@ -36,7 +74,7 @@ def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
     def outcome(found: Any) -> str:
         return f"{readable(found.welfare)} at {partition_text(game, found.profile)}"
 
-    pure = solution.pure
+    pure, best = solution.pure, solution.optimum
     counts = f"partitions {pure.partitions:,}, profiles {pure.profiles:,}"
     rows = [
         ("Game", summary(game)),
@@ -44,8 +82,8 @@ def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
     ]
     if pure:
         rows += [("  least welfare", outcome(pure.worst)), ("  most welfare", outcome(pure.best))]
-    rows.append(("Optimal welfare", outcome(solution.optimum)))
-    missing = "none: no pure equilibrium" if pure.complete else "unknown"
+    rows.append(("Optimal welfare", f"{_best(best)} at {partition_text(game, best.profile)}"))
+    missing = "none: no pure equilibrium" if pure.complete and not pure else "unknown"
     for name in ("anarchy", "stability"):
         price = getattr(solution, f"price_of_{name}")
         rows.append((f"Price of {name}", missing if price is None else readable(price)))
@@ -56,8 +94,5 @@ def _problem_rows(problem: Any, solution: Any) -> list[tuple[str, str]]:
     from hsgcheck.formats.display import bundle_rows, summary
 
     best = solution.optimum
-    found = readable(best.welfare)
-    if not best.complete:
-        found = f"incomplete; at least {found}, at most {readable(best.bound)}"
-    rows = [("Problem", summary(problem)), ("Optimal welfare", found)]
+    rows = [("Problem", summary(problem)), ("Optimal welfare", _best(best))]
     return rows + bundle_rows(problem, best.bundles)

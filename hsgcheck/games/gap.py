@@ -1,10 +1,12 @@
 """The exact Nash gap of a pure or mixed profile."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import singledispatch
 from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import exact_path, over_common_denominator, to_fraction
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
-from hsgcheck.games.deviations import mixed_deviations, mixed_terms, pure_deviations
+from hsgcheck.games.deviations import MixedTerms, mixed_deviations, mixed_terms, pure_deviations
 from hsgcheck.games.model import Game
 from hsgcheck.notebook import Displayed
 
@@ -34,22 +36,57 @@ class NashGap(Displayed):
 
 
 @singledispatch
-def nash_gap(game: Game, profile: Iterable[Any]) -> NashGap:
-    """Each entry of `profile` is a label, or a list with a probability per label."""
-    strategies = mixed_profile(game, profile)
-    structure, pots = game.structure, skill_pots(game)
-    if all(1 in strategy for strategy in strategies):
-        table = _pure_table(game, pots, [strategy.index(1) for strategy in strategies])
+def nash_gap(game: Game, profile: Iterable[Any], *, exact: bool = True) -> NashGap:
+    """Each entry of `profile` is a label, or a list with a probability per label.
+
+    With `exact=False` the result is in floats, and much quicker for large games.
+    """
+    if not exact:
+        return _in_floats(game, profile)
+    chance, certain = zip(*map(over_common_denominator, mixed_profile(game, profile)), strict=True)
+    if (everyone := prod(certain)) == 1:
+        table = _pure_table(game, skill_pots(game), [row.index(1) for row in chance])
     else:
-        table = expected_table(game, pots, strategies)
-    scale = structure.denominator * game.whole_values[1]
-    utilities = tuple(
-        sum((p * u for p, u in zip(strategy, row, strict=True) if p), Fraction()) / scale
-        for strategy, row in zip(strategies, table, strict=True)
+        table = expected_table(
+            game, game.derived(_exact_terms), game.derived(_weight), chance, certain
+        )
+    scale = game.structure.denominator * game.whole_values[1] * everyone
+    got = [sum(map(mul, row, paid)) for row, paid in zip(chance, table, strict=True)]
+    gains = [max(paid) * own - u for paid, own, u in zip(table, certain, got, strict=True)]
+    return NashGap(
+        tuple([Fraction(utility, scale) for utility in got]),
+        tuple([Fraction(gain, scale) for gain in gains]),
+        tuple([paid.index(max(paid)) for paid in table]),
+        Fraction(max(gains), scale),
+        Fraction(sum(gains), scale),
     )
-    gains = tuple(Fraction(max(row), scale) - u for row, u in zip(table, utilities, strict=True))
-    responses = tuple(row.index(max(row)) for row in table)
-    return NashGap(utilities, gains, responses, max(gains), sum(gains, Fraction()))
+
+
+def _exact_terms(game: Game) -> MixedTerms:
+    return mixed_terms(game.structure, skill_pots(game))
+
+
+def _weight(game: Game) -> int:
+    return int(abs(game.derived(_exact_terms).weights).sum(axis=0).max()) + 1
+
+
+def float_terms(game: Game) -> MixedTerms:
+    terms, scale = game.derived(_exact_terms), game.structure.skill_scale * game.whole_values[1]
+    return terms._replace(weights=(terms.weights / scale).astype(float))
+
+
+def _in_floats(game: Game, profile: Any) -> NashGap:
+    agents, chance = len(game.agents), np.empty(0)
+    with suppress(TypeError, ValueError):
+        chance = np.ascontiguousarray(profile, float)
+    plain = chance.shape == (agents, game.coalitions) and chance.min() >= 0
+    if not (plain and abs(chance.sum(axis=1) - 1).max() <= float(ROUNDING)):
+        chance = np.array(mixed_profile(game, profile), float)
+    table, split = np.empty_like(chance), 1 / np.maximum(np.arange(agents + 2), 1)
+    mixed_deviations(chance, np.ones(agents), *game.derived(float_terms), split, table)
+    gains: Any = (chance * (table.max(axis=1, keepdims=True) - table)).sum(axis=1).tolist()
+    utilities, responses = (chance * table).sum(axis=1).tolist(), table.argmax(axis=1).tolist()
+    return NashGap(tuple(utilities), tuple(gains), tuple(responses), max(gains), sum(gains))
 
 
 def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[list[Any]]:
@@ -68,25 +105,22 @@ def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[lis
     return table.tolist()
 
 
-def expected_table(game: Game, pots: dict[int, Any], strategies: Mixed) -> list[list[Any]]:
-    """Per agent and label, the expected utility in units of `pots` over `holder_scale`."""
-    chance, certain = zip(*map(over_common_denominator, strategies), strict=True)
+def expected_table(
+    game: Game, terms: MixedTerms, weight: Any, chance: Sequence[Any], certain: Sequence[int]
+) -> list[list[Any]]:
+    """Per agent and label, the expected utility times `holder_scale` and the others' `certain`.
+
+    `weight` bounds the sum of one agent's weights in size.
+    """
     # Labels that everyone plays alike pay alike, as all do under uniform play.
     columns = list(zip(*chance, strict=True))
     place = {column: index for index, column in enumerate(dict.fromkeys(columns))}
-    table = np.zeros((len(strategies), len(place)), object)
-    mixed_deviations.py_func(
-        np.array(list(place), object).T,
-        np.array(certain, object),
-        *mixed_terms(game.structure, pots),
-        splits(game, object),
-        table,
-    )
-    everyone = prod(certain)
-    return [
-        [row[place[column]] * Fraction(own, everyone) for column in columns]
-        for row, own in zip(table, certain, strict=True)
-    ]
+    size = weight * min(prod(certain) * game.structure.holder_scale, 2**64)
+    kernel, dtype = exact_path(mixed_deviations, size)
+    table = np.zeros((len(chance), len(place)), dtype)
+    arrays = np.array(list(place), dtype).T.copy(), np.array(certain, dtype), *terms[:2]
+    kernel(*arrays, terms.weights.astype(dtype), splits(game, dtype), table)
+    return table[:, [place[column] for column in columns]].tolist()
 
 
 def mixed_profile(game: Game, profile: Iterable[Any]) -> Mixed:
@@ -106,9 +140,10 @@ def _strategy(game: Game, agent: int, entry: Any) -> tuple[Fraction, ...]:
         chances = tuple(map(to_fraction, entry))
         if len(chances) != game.coalitions:
             raise InputError(f"expected {game.coalitions} probabilities, not {len(chances)}")
-        if min(chances) < 0:
+        whole, denominator = over_common_denominator(chances)
+        if min(whole) < 0:
             raise InputError(f"the probability {min(chances)} is negative")
-        total = sum(chances, Fraction())
-        if abs(total - 1) > ROUNDING:
+        total: Any = 1 if sum(whole) == denominator else Fraction(sum(whole), denominator)
+        if total != 1 and abs(total - 1) > ROUNDING:
             raise InputError(f'the probabilities sum to {total}, not 1; write thirds as "1/3"')
     return chances if total == 1 else tuple(chance / total for chance in chances)

@@ -1,6 +1,6 @@
 """The hedonic skill game and its utilities (Eq 1)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -82,6 +82,13 @@ class Game(Displayed):
     def whole_values(self) -> tuple[list[int], int]:
         """The task values as integers, and the denominator they share."""
         return over_common_denominator(task.value for task in self.tasks)
+
+    def derived(self, function: Callable[["Game"], Any]) -> Any:
+        """`function(self)`, worked out once."""
+        known = vars(self).setdefault("_derived", {})
+        if function not in known:
+            known[function] = function(self)
+        return known[function]
 
     def with_values(self, values: Iterable[Fraction]) -> "Game":
         """The same game with other task values. It shares what was worked out from the skills."""

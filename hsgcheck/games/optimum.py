@@ -1,103 +1,115 @@
-"""The profile of greatest welfare."""
+"""The profile of greatest welfare, by whichever exact method suits the game."""
 
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, reduce
+from math import prod
+from operator import or_
 
-import numpy as np
-from numba import njit
-
-from hsgcheck.exact import exact_path
+from hsgcheck.games.arrays import skill_pots
+from hsgcheck.games.crowds import filled
 from hsgcheck.games.model import Game
-from hsgcheck.games.pure import Outcome
-from hsgcheck.games.table import BlockTable
+from hsgcheck.games.packing import best_packing
+from hsgcheck.games.profiles import Profile
+from hsgcheck.games.table import BlockTable, table_within
+from hsgcheck.integer_programs import maximise, unit_for
+from hsgcheck.notebook import Displayed
 
-# The kernel hands back control this often, so that Ctrl-C works.
-STEPS_PER_CALL = 50_000_000
+QUICK_PACKING, MAX_PACKING_ENTRIES, MAX_TEAMS = 2 * 10**8, 2**25, 100_000
 
-
-def best_profile(game: Game) -> Outcome:
-    """The greatest welfare, with a profile that attains it."""
-    return best_packing(BlockTable(game))
-
-
-def best_packing(table: BlockTable) -> Outcome:
-    """Pack at most q lean blocks. An extra member never lowers a value, so the rest go anywhere."""
-    lean = table.value > 0
-    for kind, stride in enumerate(table.strides):
-        absent = table.counts[kind, stride:] == 0
-        lean[stride:] &= absent | (table.value[stride:] > table.value[:-stride])
-    lean_blocks = np.flatnonzero(lean)
-    # With a label per agent the number of blocks needs no counting.
-    counted = table.coalitions < table.agents
-    kernel, dtype = exact_path(_extend, table.most_welfare)
-    # best[rest, used]: the most welfare from `used` blocks that leave the agents `rest`.
-    best = np.full((table.blocks, table.coalitions + 1 if counted else 1), -1, dtype)
-    best[-1, 0] = 0
-    rest = table.blocks - 1
-    while rest:
-        rest = kernel(best, rest, table.value, lean, table.counts, table.strides, int(counted))
-
-    used = int(best[0].argmax())
-    welfare = Fraction(int(best[0, used]), table.denominator)
-    blocks = []
-    while best[rest, used] > 0:
-        room = table.sizes - table.counts[:, rest]
-        idle = [s for s in table.strides[room > 0] if best[rest + s, used] == best[rest, used]]
-        if idle:
-            rest += idle[0]
-            continue
-        fitting = lean_blocks[(room >= table.counts[:, lean_blocks].T).all(axis=1)]
-        before = best[rest + fitting, used - counted]
-        block = fitting[(before >= 0) & (before + table.value[fitting] == best[rest, used])][0]
-        blocks.append(block)
-        rest, used = rest + block, used - counted
-    return Outcome(welfare, table.profile(blocks))
+Team = tuple[int, ...]  # different kinds of agent, one of each
 
 
-@njit(cache=True)
-def _extend(
-    best: np.ndarray,
-    start: int,
-    value: np.ndarray,
-    lean: np.ndarray,
-    counts: np.ndarray,
-    strides: np.ndarray,
-    label_cost: int,
-) -> int:
-    """From each reached `rest`, leave its last agent idle or put it in a lean block."""
-    kinds, columns = len(strides), best.shape[1]
-    taken, left, step = np.zeros_like(strides), np.zeros_like(strides), np.zeros_like(strides)
-    steps = 0
-    for rest in range(start, 0, -1):
-        if steps > STEPS_PER_CALL:
-            return rest
-        fewest = 0
-        while fewest < columns and best[rest, fewest] < 0:
-            fewest += 1
-        if fewest == columns:
-            continue
-        present = 0
-        for kind in range(kinds):
-            if counts[kind, rest]:
-                taken[present], left[present], step[present] = 0, counts[kind, rest], strides[kind]
-                present += 1
-        block = step[present - 1]
-        taken[present - 1] = 1
-        for used in range(fewest, columns):
-            best[rest - block, used] = max(best[rest - block, used], best[rest, used])
-        while block and fewest < columns - label_cost:
-            steps += 1
-            if lean[block]:
-                for used in range(fewest, columns - label_cost):
-                    if best[rest, used] >= 0:
-                        total = best[rest, used] + value[block]
-                        if total > best[rest - block, used + label_cost]:
-                            best[rest - block, used + label_cost] = total
-            # A block that holds one that is not lean may still be lean, so none is skipped.
-            for place in range(present):
-                if taken[place] < left[place]:
-                    taken[place] += 1
-                    block += step[place]
-                    break
-                block -= taken[place] * step[place]
-                taken[place] = 0
-    return 0
+@dataclass(frozen=True)
+class BestProfile(Displayed):
+    """No profile beats `bound`. The search is `complete` if `welfare` meets it."""
+
+    welfare: Fraction
+    profile: Profile
+    complete: bool
+    bound: Fraction
+
+
+def best_profile(game: Game, deadline: float, table: BlockTable | None = None) -> BestProfile:
+    sizes = [len(kind) for kind in game.structure.kinds]
+    columns = game.coalitions + 1 if game.coalitions < len(game.agents) else 1
+    packable = prod(size + 1 for size in sizes) * columns <= MAX_PACKING_ENTRIES
+
+    def packed() -> BestProfile | None:
+        blocks = packable and (table or table_within(game, deadline))
+        found = best_packing(blocks, deadline) if blocks else None
+        return BestProfile(found.welfare, found.profile, True, found.welfare) if found else None
+
+    quick = prod((size + 1) * (size + 2) // 2 for size in sizes) <= QUICK_PACKING
+    if (quick or game.structure.skills > 7) and (found := packed()):
+        return found
+    found = _by_teams(game, deadline)
+    return found if found.complete or quick else packed() or found
+
+
+def _by_teams(game: Game, deadline: float) -> BestProfile:
+    """An integer program in how many coalitions of each team there are."""
+    from ortools.sat.python import cp_model
+
+    structure, pots = game.structure, skill_pots(game)
+    kinds, scale = structure.kinds, structure.skill_scale * game.whole_values[1]
+    held = [structure.agents[kind[0]] for kind in kinds]
+    worth = cache(lambda cover: sum(p * s.bit_count() for s, p in pots.items() if not s & ~cover))
+    teams, whole = _lean_teams(held, worth, (time.monotonic() + deadline) / 2)
+    labels = min(game.coalitions, len(game.agents))
+    # A task is performed at most once per label, and once per holder of its rarest skill.
+    bound = sum(
+        pot
+        * needs.bit_count()
+        * min(labels, *(h.bit_count() for s, h in enumerate(structure.holders) if needs >> s & 1))
+        for needs, pot in pots.items()
+    )
+    unit, model = unit_for(sum(teams.values()) * labels), cp_model.CpModel()
+    copies = {t: model.new_int_var(0, min(labels, *(len(kinds[k]) for k in t)), "") for t in teams}
+    model.add(cp_model.LinearExpr.sum(list(copies.values())) <= labels)
+    users: list[list[object]] = [[] for _ in kinds]
+    for team, variable in copies.items():
+        for kind in team:
+            users[kind].append(variable)
+    for members, variables in zip(kinds, users, strict=True):
+        model.add(cp_model.LinearExpr.sum(variables) <= len(members))
+    gains = [-(-value // unit) for value in teams.values()]
+    # In case time runs out: all together, or spread evenly over ever fewer labels.
+    spreads = [labels >> halvings for halvings in range(labels.bit_length())]
+    profiles = [tuple(i % count for i in range(len(game.agents))) for count in sorted(spreads)]
+    objective = cp_model.LinearExpr.weighted_sum(list(copies.values()), gains)
+    if labels > 1 and (solved := maximise(model, objective, deadline)):
+        chosen = (team for team, x in copies.items() for _ in range(solved[0].value(x)))
+        profiles.append(filled(kinds, ([int(k in t) for k in range(len(kinds))] for t in chosen)))
+        bound = min(bound, solved[1] * unit) if whole else bound
+
+    def welfare(profile: Profile) -> Fraction:
+        covers = dict.fromkeys(profile, 0)
+        for label, skills in zip(profile, structure.agents, strict=True):
+            covers[label] |= skills
+        return Fraction(sum(map(worth, covers.values())), scale)
+
+    best = max(profiles, key=welfare)
+    return BestProfile(welfare(best), best, welfare(best) * scale == bound, Fraction(bound, scale))
+
+
+def _lean_teams(
+    held: list[int], worth: Callable[[int], int], deadline: float
+) -> tuple[dict[Team, int], bool]:
+    """The teams that lose value without any one member, and whether all were listed."""
+    teams: dict[Team, int] = {}
+    pending, seen = deque[tuple[Team, int]]([((), 0)]), 0
+    while pending and seen < MAX_TEAMS and time.monotonic() < deadline:
+        start, before = pending.popleft()
+        for kind in range(start[-1] + 1 if start else 0, len(held)):
+            team, cover = (*start, kind), before | held[kind]
+            rests = [reduce(or_, (held[k] for k in team if k != out), 0) for out in team]
+            if cover not in rests:
+                pending.append((team, cover))
+                seen += 1
+                if all(worth(rest) < worth(cover) for rest in rests):
+                    teams[team] = worth(cover)
+    return teams, not pending

@@ -1,22 +1,30 @@
 """All pure Nash equilibria (Definition 1): counted at once, listed on demand."""
 
+import math
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import singledispatch
-from itertools import combinations, groupby
+from itertools import combinations, groupby, repeat
 from math import factorial, perm, prod
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from hsgcheck.exact import exact_path
+from hsgcheck.games.crowds import Crowds
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, from_blocks
 from hsgcheck.games.stable_search import stable_batches
-from hsgcheck.games.table import BlockTable
+from hsgcheck.games.table import BlockTable, table_within
+from hsgcheck.games.wandering import wander
 from hsgcheck.notebook import Displayed
+from hsgcheck.options import deadline_after
+
+FIRST_STARTS = 5
 
 
 @dataclass(frozen=True)
@@ -43,20 +51,60 @@ class PureEquilibria(Displayed):
     game: Game = field(repr=False)
 
     def __iter__(self) -> Iterator[Profile]:
-        return stable_partitions(self.game)
+        if self.complete or table_within(self.game, math.inf):
+            return stable_partitions(self.game)
+        return iter([self.best.profile] if self.best else [])
 
     def __bool__(self) -> bool:
         return self.partitions > 0
 
 
+@dataclass(frozen=True)
+class OneEquilibrium(Displayed):
+    """`exists` is None if time ran out before an equilibrium or a proof that there is none."""
+
+    exists: bool | None
+    profile: Profile | None
+
+
+def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilibrium:
+    """Random best responses and, where the game is small enough, the complete search take turns."""
+    deadline, crowds = deadline_after(time_limit), Crowds(game)
+    profile = wander(crowds, range(FIRST_STARTS), deadline)
+    table = None if profile else table_within(game, deadline)
+    batches: Any = stable_batches(table, first_batch=1) if table else repeat(((), False))
+    for start, (rows, complete) in enumerate(batches, FIRST_STARTS):
+        if table and len(rows):
+            profile = table.profile(rows[0])
+        elif complete:
+            return OneEquilibrium(False, None)
+        if profile or time.monotonic() > deadline:
+            break
+        profile = wander(crowds, range(start, start + 1), deadline)
+    return OneEquilibrium(True if profile else None, profile)
+
+
 @singledispatch
 def pure_equilibria(game: Game, *, time_limit: float | None = None) -> PureEquilibria:
-    """Find every pure equilibrium, giving up after `time_limit` seconds if one is set."""
-    return tally_equilibria(game, BlockTable(game), time_limit)
+    """Find every pure equilibrium. Past `time_limit`, or in too large a game, find at least one."""
+    deadline = deadline_after(time_limit)
+    return tally_equilibria(game, table_within(game, deadline), deadline)
 
 
-def tally_equilibria(game: Game, table: BlockTable, time_limit: float | None) -> PureEquilibria:
-    deadline = time.monotonic() + (np.inf if time_limit is None else time_limit)
+def tally_equilibria(game: Game, table: BlockTable | None, deadline: float) -> PureEquilibria:
+    now, found = time.monotonic(), PureEquilibria(0, 0, False, None, None, game)
+    if table:
+        found = _tally(game, table, now + 0.9 * (deadline - now))
+    if found.complete or found:
+        return found
+    starts = range(sys.maxsize if math.isfinite(deadline) else 100 * FIRST_STARTS)
+    if not (profile := wander(Crowds(game), starts, deadline)):
+        return found
+    only = Outcome(game.welfare(profile), profile)
+    return PureEquilibria(1, perm(game.coalitions, max(profile) + 1), False, only, only, game)
+
+
+def _tally(game: Game, table: BlockTable, deadline: float) -> PureEquilibria:
     orderings = prod(factorial(len(kind)) for kind in table.kinds)
     partitions = profiles = 0
     extremes: list[tuple[int, list[int]]] = []

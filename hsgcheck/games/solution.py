@@ -1,14 +1,15 @@
 """Equilibria against the optimum: the prices of anarchy and stability."""
 
 import math
+import time
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from hsgcheck.games.model import Game
-from hsgcheck.games.optimum import best_packing
-from hsgcheck.games.pure import Outcome, PureEquilibria, tally_equilibria
-from hsgcheck.games.table import BlockTable
+from hsgcheck.games.optimum import BestProfile, best_profile
+from hsgcheck.games.pure import PureEquilibria, tally_equilibria
+from hsgcheck.games.table import table_within
 from hsgcheck.notebook import Displayed
 
 
@@ -17,16 +18,17 @@ class Solution(Displayed):
     """A price is None without a pure equilibrium or a complete search, and inf if unbounded."""
 
     pure: PureEquilibria
-    optimum: Outcome
+    optimum: BestProfile
     price_of_anarchy: Fraction | float | None
     price_of_stability: Fraction | float | None
 
 
-def solve_game(game: Game, *, time_limit: float | None = None) -> Solution:
-    """All pure equilibria, the optimum and their ratios. `time_limit` bounds the first."""
-    table = BlockTable(game)
-    pure, best = tally_equilibria(game, table, time_limit), best_packing(table)
-    extremes = (pure.worst, pure.best) if pure.complete else (None, None)
+def solve_game(game: Game, deadline: float) -> Solution:
+    """The optimum may take half of the time, and the equilibria the rest."""
+    table = table_within(game, deadline)
+    best = best_profile(game, (time.monotonic() + deadline) / 2, table)
+    pure = tally_equilibria(game, table, deadline)
+    extremes = (pure.worst, pure.best) if pure.complete and best.complete else (None, None)
     return Solution(pure, best, *(price(best, equilibrium) for equilibrium in extremes))
 
 

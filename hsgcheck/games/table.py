@@ -4,9 +4,10 @@ A *block* says how many agents of each kind a coalition has. Its index is that l
 read as a mixed-radix number, so joining blocks is adding their indices.
 """
 
+import time
 from collections.abc import Iterable
 from itertools import accumulate
-from math import prod
+from math import inf, prod
 from operator import mul
 
 import numpy as np
@@ -15,10 +16,11 @@ from numba import njit
 from hsgcheck.errors import InputError
 from hsgcheck.exact import exact_path, integer_type
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
+from hsgcheck.games.crowds import filled
 from hsgcheck.games.model import Game
-from hsgcheck.games.profiles import Profile, from_blocks
+from hsgcheck.games.profiles import Profile
 
-MAX_ENTRIES = 2**26
+SMALL_ENTRIES, MAX_ENTRIES = 2**14, 2**26
 
 
 class BlockTable:
@@ -59,14 +61,27 @@ class BlockTable:
 
     def profile(self, blocks: Iterable[int]) -> Profile:
         """One profile whose coalitions are these blocks."""
-        waiting = [iter(kind) for kind in self.kinds]
-        return from_blocks(
-            (
-                [next(kind) for kind, n in zip(waiting, counts, strict=True) for _ in range(n)]
-                for counts in self.counts[:, list(blocks)].T.tolist()
-            ),
-            self.agents,
+        return filled(self.kinds, self.counts[:, list(blocks)].T.tolist())
+
+
+def table_within(game: Game, deadline: float) -> BlockTable | None:
+    """The table, unless it would fill memory or take most of the time that is left."""
+    structure = game.structure
+    blocks, kinds = prod(len(kind) + 1 for kind in structure.kinds), len(structure.kinds)
+    entries = blocks * (kinds + structure.skills)
+    if entries > SMALL_ENTRIES:
+        pots = skill_pots(game)
+        compiled = (
+            integer_type(sum(pots.values()) * structure.skills * structure.holder_scale)
+            is not object
         )
+        steps = entries * 20 + blocks * structure.skills * len(pots)
+        seconds = steps / (10**9 if compiled else 2 * 10**7) if entries <= MAX_ENTRIES else inf
+        if 2 * seconds >= deadline - time.monotonic() or entries * 4 > MAX_ENTRIES * (
+            1 + 3 * compiled
+        ):
+            return None
+    return BlockTable(game)
 
 
 def _ranks(utilities: np.ndarray) -> list[int]:

@@ -12,7 +12,8 @@ from numba import types
 from numba.extending import is_jitted
 
 from hsgcheck.games.arrays import skill_matrix, skill_pots
-from hsgcheck.games.deviations import mixed_deviations, mixed_terms, pure_deviations
+from hsgcheck.games.deviations import mixed_deviations, pure_deviations
+from hsgcheck.games.gap import float_terms
 from hsgcheck.games.model import Game
 from hsgcheck.learning import loop
 from hsgcheck.learning.noise import NoiseModel
@@ -146,16 +147,13 @@ def _game_arrays(game: Game) -> Arrays:
     structure, agents = game.structure, len(game.agents)
     scale = structure.skill_scale * game.whole_values[1]
     pots = {needs: pot / scale for needs, pot in skill_pots(game).items()}
-    absent, sharing, weights = mixed_terms(structure, pots)
     slots = 1 << (min((game.coalitions | 1) ** agents, MEMO_ENTRIES // agents) - 1).bit_length()
     return (
         skill_matrix(structure.agents, structure.skills),
         skill_matrix(list(pots), structure.skills),
         np.array(list(pots.values()), float),
         1 / np.maximum(np.arange(agents + 2), 1),
-        absent,
-        sharing,
-        weights.astype(float),
+        *game.derived(float_terms),
         np.full((slots, agents), -1, np.int16),
         np.empty((slots, 2, agents)),
     )

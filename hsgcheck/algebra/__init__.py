@@ -1,0 +1,1 @@
+"""Positive real solutions of polynomial systems, exactly. Polynomials are FLINT's."""

@@ -1,0 +1,153 @@
+"""An exact positive point of a cell that also satisfies some inequalities."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import prod
+from typing import Any, NamedTuple
+
+import flint
+import z3
+
+from hsgcheck.algebra.cells import Cell, GaveUp, Polynomial, remainder, split
+
+PRECISIONS = (256, 2048, 32768)  # bits
+
+
+class Algebraic(NamedTuple):
+    """The real root at `index`, from the lowest, of an irreducible polynomial (constant first)."""
+
+    coefficients: tuple[int, ...]
+    index: int  # type: ignore[assignment]
+
+
+# A point gives the value of a quotient of two polynomials.
+Point = Callable[[Polynomial, Polynomial], Algebraic]
+
+
+def find_point(
+    variables: int, cell: Cell, inequalities: Sequence[Polynomial], strictly: bool, deadline: float
+) -> Point | None:
+    linear = all(equation.degrees()[x] == 1 for equation, x in cell.equations[:-1])
+    if variables and len(cell.equations) == variables and linear:
+        return _by_roots(cell, inequalities)
+    return _by_z3(variables, cell, inequalities, strictly, deadline)
+
+
+def _by_roots(cell: Cell, inequalities: Sequence[Polynomial]) -> Point | None:
+    """The last equation has one variable, which fixes the others. z3 is far slower on these."""
+    last, x = cell.equations[-1]
+    positive = [last.context().gen(x) for _, x in reversed(cell.equations)]
+    if any(_vanishes(g, cell) for g in (*cell.nonzero, *positive)):
+        return None
+    for index in range(len(_real_roots(_univariate(last, x)))):
+        if all(_sign(g, cell, index) >= 0 for g in (*positive, *inequalities)):
+            return partial(_quotient, cell, index)
+    return None
+
+
+def _vanishes(polynomial: Polynomial, cell: Cell) -> bool:
+    """At one root of the last equation, and so at all, since that is irreducible."""
+    for equation, x in cell.equations:
+        polynomial = remainder(polynomial, equation, x)
+    return bool(polynomial.is_zero())
+
+
+def _univariate(polynomial: Polynomial, x: int) -> Any:
+    terms = {int(powers[x]): coefficient for powers, coefficient in polynomial.terms()}
+    return flint.fmpq_poly([terms.get(power, 0) for power in range(max(terms) + 1)])
+
+
+def _real_roots(polynomial: Any) -> list[Any]:
+    """FLINT isolates them rigorously, and lists them in rising order."""
+    return [root.real for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
+
+
+def _ball(polynomial: Polynomial, cell: Cell, index: int) -> Any:
+    """An interval around its value at the point."""
+    *linear, (last, x) = cell.equations
+    values = {x: _real_roots(_univariate(last, x))[index]}
+
+    def at(given: Polynomial) -> Any:
+        terms = (
+            prod(
+                (values[y] for y, power in enumerate(powers) for _ in range(power)),
+                start=flint.arb(c),
+            )
+            for powers, c in given.terms()
+        )
+        return sum(terms, flint.arb(0))
+
+    for equation, x in reversed(linear):
+        lead, lower = split(equation, x)
+        values[x] = -at(lower) / at(lead)
+    return at(polynomial)
+
+
+def _sign(polynomial: Polynomial, cell: Cell, index: int) -> int:
+    for bits in PRECISIONS:
+        with flint.ctx.workprec(bits):
+            ball = _ball(polynomial, cell, index)
+        if ball > 0 or ball < 0:
+            return 1 if ball > 0 else -1
+        if _vanishes(polynomial, cell):
+            return 0
+    raise GaveUp
+
+
+def _quotient(cell: Cell, index: int, top: Polynomial, bottom: Polynomial) -> Algebraic:
+    """Eliminate all variables from z bottom = top, where z is the ring's spare last variable."""
+    spare = top.context().nvars() - 1
+    relation = top.context().gen(spare) * bottom - top
+    for equation, x in cell.equations[:-1]:
+        relation = remainder(relation, equation, x)
+    relation = relation.resultant(*cell.equations[-1])
+    ((minimal, _),) = _univariate(relation, spare).numer().factor()[1]
+    for bits in PRECISIONS:
+        with flint.ctx.workprec(bits):
+            ball = _ball(top, cell, index) / _ball(bottom, cell, index)
+            near = [place for place, root in enumerate(_real_roots(minimal)) if root.overlaps(ball)]
+        if len(near) == 1:
+            return Algebraic(tuple(map(int, minimal.coeffs())), near[0])
+    raise GaveUp
+
+
+def _by_z3(
+    variables: int, cell: Cell, inequalities: Sequence[Polynomial], strictly: bool, deadline: float
+) -> Point | None:
+    context, names = z3.Context(), [f"y{index}" for index in range(variables)]
+    text = [f"(declare-const {name} Real)(assert (> {name} 0))" for name in names]
+    # z3 picks values in order of declaration, and the free variables should come first.
+    order = [x for _, x in cell.equations]
+    text = [text[x] for x in (*(x for x in range(variables) if x not in order), *reversed(order))]
+    groups = {"=": [e for e, _ in cell.equations], "distinct": cell.nonzero}
+    for relation, group in (*groups.items(), (">" if strictly else ">=", inequalities)):
+        text += [f"(assert ({relation} {_text(polynomial)} 0))" for polynomial in group]
+    solver = z3.Tactic("qfnra-nlsat", context).solver()
+    solver.set("timeout", int(min(max(deadline - time.monotonic(), 0.001), 10**6) * 1000))
+    solver.from_string("".join(text))
+    answer = solver.check()
+    if answer == z3.unknown:
+        raise GaveUp
+    if answer == z3.unsat:
+        return None
+    model, declared = solver.model(), {name: z3.Real(name, context) for name in names}
+
+    def quotient(top: Polynomial, bottom: Polynomial) -> Algebraic:
+        formula = f"(assert (= 0.0 (/ {_text(top)} {_text(bottom)})))"
+        value = model.eval(
+            z3.parse_smt2_string(formula, decls=declared, ctx=context)[0].arg(1), True
+        )
+        if z3.is_rational_value(value):
+            return Algebraic((-value.numerator_as_long(), value.denominator_as_long()), 0)
+        return Algebraic(tuple(c.as_long() for c in value.poly()), value.index() - 1)
+
+    return quotient
+
+
+def _text(polynomial: Polynomial) -> str:
+    def term(powers: tuple[int, ...], coefficient: Any) -> str:
+        number = f"{coefficient}.0" if coefficient > 0 else f"(- {-coefficient}.0)"
+        return f"(* 1.0 {number}{''.join(f' y{x}' * int(power) for x, power in enumerate(powers))})"
+
+    return f"(+ 0.0 {' '.join(term(*pair) for pair in polynomial.terms())})"

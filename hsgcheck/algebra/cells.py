@@ -113,7 +113,13 @@ class Splitter:
         def cost(pair: tuple[Polynomial, int]) -> tuple[int, ...]:
             equation, x = pair
             spread = sum(other.degrees()[x] for other in equations)
-            return x != variable, equation.degrees()[x], len(equation) * spread
+            # A plane, such as twins playing alike, simplifies all else at no cost.
+            return (
+                equation.total_degree() > 1,
+                x != variable,
+                equation.degrees()[x],
+                len(equation) * spread,
+            )
 
         pivot, x = min(pairs, key=cost)
         free = self.variables - len(start.equations)

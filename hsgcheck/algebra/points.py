@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
 from functools import partial
+from itertools import count
 from math import prod
 from typing import Any, NamedTuple
 
 import flint
 import z3
 
-from hsgcheck.algebra.cells import Cell, GaveUp, Polynomial, remainder, split
+from hsgcheck.algebra.cells import MAX_PRODUCT, Cell, GaveUp, Polynomial, Splitter, remainder, split
 
 PRECISIONS = (256, 2048, 32768)  # bits
 
@@ -31,7 +34,63 @@ def find_point(
     linear = all(equation.degrees()[x] == 1 for equation, x in cell.equations[:-1])
     if variables and len(cell.equations) == variables and linear:
         return _by_roots(cell, inequalities)
+    if len(cell.equations) == variables - 1 and strictly:
+        with suppress(_Degenerate):
+            return _on_curve(variables, cell, inequalities, deadline)
     return _by_z3(variables, cell, inequalities, strictly, deadline)
+
+
+class _Degenerate(Exception):
+    """A polynomial vanishes on a whole piece of a curve, but perhaps not on all of it."""
+
+
+def _on_curve(
+    variables: int, cell: Cell, inequalities: Sequence[Polynomial], deadline: float
+) -> Point | None:
+    """Signs change only over finitely many values of the free variable, so try one between each."""
+    conditions = [*cell.nonzero, *inequalities, *(e.context().gen(x) for e, x in cell.equations)]
+    if not conditions:
+        raise _Degenerate
+    (free,) = set(range(variables)) - {x for _, x in cell.equations}
+    critical = []
+    for polynomial in conditions:
+        if _vanishes(polynomial, cell):
+            return None
+        for equation, x in cell.equations:
+            if time.monotonic() > deadline or len(polynomial) * len(equation) > MAX_PRODUCT // 10:
+                raise GaveUp
+            if polynomial.degrees()[x] > 0:
+                polynomial = polynomial.resultant(equation, x)
+        if polynomial.is_zero():
+            raise _Degenerate
+        critical += [f for f, _ in _univariate(polynomial, free).factor()[1] if f not in critical]
+    equations, variable = [e for e, _ in cell.equations], conditions[0].context().gen(free)
+    for value in _between_roots(critical):
+        fixed = [*equations, variable * value.denominator - value.numerator]
+        for finite in Splitter(variables, deadline).cells(fixed, Cell((), cell.nonzero)):
+            if point := find_point(variables, finite, inequalities, False, deadline):
+                return point
+    return None
+
+
+def _between_roots(polynomials: list[Any]) -> list[Fraction]:
+    """A simple positive rational in each gap between the roots of different irreducibles."""
+
+    def exactly(end: Any) -> Fraction:
+        mantissa, exponent = end.man_exp()
+        return int(mantissa) * Fraction(2) ** int(exponent)
+
+    with flint.ctx.workprec(PRECISIONS[0]):
+        roots = (root for polynomial in polynomials for root in _real_roots(polynomial))
+        ends = sorted((exactly(r.lower()), exactly(r.upper())) for r in roots if not r <= 0)
+    lows, highs = [Fraction(0), *(high for _, high in ends)], [low for low, _ in ends]
+    samples = [Fraction(int(lows[-1]) + 1)]
+    for low, high in zip(lows, highs, strict=False):
+        if low >= high:
+            raise GaveUp
+        nearby = (((low + high) / 2).limit_denominator(2**bits) for bits in count())
+        samples.append(next(value for value in nearby if low < value < high))
+    return sorted(samples, key=lambda value: value.numerator + value.denominator)
 
 
 def _by_roots(cell: Cell, inequalities: Sequence[Polynomial]) -> Point | None:

@@ -32,12 +32,10 @@ def solutions(
         finite = len(cell.equations) == variables
         if finite and not splitter.points_wanted:
             continue
-        point = find_point(variables, cell, inequalities, False, deadline)
-        if point is None:
-            continue
-        if finite or not inequalities:
-            splitter.points_wanted = False
-            yield Solution(point, finite)
+        if finite:
+            if point := find_point(variables, cell, inequalities, False, deadline):
+                splitter.points_wanted = False
+                yield Solution(point, True)
         elif inside := find_point(variables, cell, inequalities, True, deadline):
             yield Solution(inside, False)
         else:  # every solution makes some inequality tight

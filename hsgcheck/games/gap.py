@@ -86,7 +86,9 @@ def _in_floats(game: Game, profile: Any) -> NashGap:
     mixed_deviations(chance, np.ones(agents), *game.derived(float_terms), split, table)
     gains: Any = (chance * (table.max(axis=1, keepdims=True) - table)).sum(axis=1).tolist()
     utilities, responses = (chance * table).sum(axis=1).tolist(), table.argmax(axis=1).tolist()
-    return NashGap(tuple(utilities), tuple(gains), tuple(responses), max(gains), sum(gains))
+    return NashGap(
+        tuple(utilities), tuple(gains), tuple(responses), max(gains), sum(gains[1:], gains[0])
+    )
 
 
 def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[list[Any]]:

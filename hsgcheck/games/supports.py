@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from functools import cache, reduce
 from itertools import combinations_with_replacement
-from operator import mul, or_
+from operator import mul, or_, sub
 from typing import Any, NamedTuple
 
 from flint import fmpq_mpoly_ctx
@@ -72,6 +72,7 @@ class Conditions:
     """Each agent is indifferent within its support, and gains nothing outside it."""
 
     def __init__(self, game: Game) -> None:
+        self.skills = game.structure.agents
         self.labels, (values, _) = range(game.coalitions), game.whole_values
         self.utility = cache(
             lambda members, i: sum(map(mul, game.structure.share(members, i)[0], values))
@@ -97,7 +98,12 @@ class Conditions:
             joined = expected(agent, label, other + 1, members | 1 << other)
             return weight * joined + (totals[other] - weight) * without
 
+        twins: dict[object, list[Any]] = {}
         for agent, own in enumerate(support):
             paid = [expected(agent, label, 0, 0) for label in self.labels]
             leads = [paid[own[0]] - other for other in paid]
-            yield [leads[x] for x in own[1:]], [leads[x] for x in self.labels if x not in own]
+            equal = [leads[x] for x in own[1:]]
+            # The difference of two twins' equations has their playing alike as a factor.
+            if (twin := twins.setdefault((self.skills[agent], own), equal)) is not equal:
+                equal = list(map(sub, equal, twin))
+            yield equal, [leads[x] for x in self.labels if x not in own]

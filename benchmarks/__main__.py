@@ -1,7 +1,7 @@
 import sys
 from importlib import import_module
 
-SUITES = ["equilibria", "reach", "learning", "welfare", "commands", "conjectures"]
+SUITES = ["equilibria", "reach", "learning", "welfare", "commands", "conjectures", "power"]
 
 if __name__ == "__main__":
     print(

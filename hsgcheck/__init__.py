@@ -27,6 +27,8 @@ _HOMES = {
     "learning.allocators": "Allocator",
     "learning.market": "AllocationSetting",
     "learning.simulate": "simulate",
+    "learning.reference": "DecayingEpsilonGreedy Exp3 Ucb1",
+    "learning.turn_taking": "TurnTaking",
     "learning.ucb_ne": "UcbNe",
     "learning.baselines": "EpsilonGreedy Thompson Uniform",
     "checking.claim": "claim Claim Paper Proof",

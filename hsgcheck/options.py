@@ -1,8 +1,10 @@
 """Checks on the numbers and names that users pass as options."""
 
+import inspect
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -39,3 +41,10 @@ def generator(seed: int | np.random.Generator) -> np.random.Generator:
 def deadline_after(time_limit: float | None) -> float:
     """The reading of time.monotonic() at which to stop."""
     return math.inf if time_limit is None else time.monotonic() + real("time limit", time_limit)
+
+
+def require_known_options(name: str, function: Callable[..., Any], given: Iterable[str]) -> None:
+    """A built-in learner's or algorithm's options are its parameters after the first two."""
+    accepted = list(inspect.signature(function).parameters)[2:]
+    for option in sorted(set(given) - set(accepted)):
+        raise unknown(f"{name} option", option, accepted)

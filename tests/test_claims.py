@@ -50,6 +50,7 @@ ALTERED = {
     "hsg.theorem-2.subclasses": ("coalitions=1", "inconclusive"),
     "hsg.theorem-2.noisy-singleton-tasks": ("constant=1/10000", "contradicted"),
     "hsg.theorem-2.noisy-singleton-agents": ("constant=1/10000 samples=10", "contradicted"),
+    "hsg.theorem-2.turn-taking": ("constant=1/1000 rounds=20000 samples=6", "contradicted"),
     "hsg.definition-2": ("coalitions=1", "inconclusive"),
     "hsg.delta-direction": ("smaller=1", "inconclusive"),
     "swp.matroid": ("quotas=none", "verified"),

@@ -8,6 +8,7 @@ import typer
 
 from hsgcheck.cli import (
     allocate,
+    check,
     claims,
     export,
     gap,
@@ -42,6 +43,8 @@ for command in (
     simulate.simulate,
 ):
     app.command()(command)
+for name, text in check.HELP.items():
+    app.command(name, help=text)(check.check)
 app.add_typer(worst.worst, name="worst")
 app.add_typer(generate.generate, name="generate")
 
@@ -62,7 +65,7 @@ def _options(
 ) -> None:
     """Check theorems about hedonic skill games and submodular welfare against exact solvers.
 
-    Exit status: 0 it ran, 1 a check failed, 2 bad input, 130 interrupted.
+    Exit status: 0 it ran, 1 a check failed, 2 bad input, 3 inconclusive, 130 interrupted.
     """
 
 

@@ -15,11 +15,12 @@ from hsgcheck.formats.files import require_new
 def simulate(
     file: InstanceFile,
     learner: Annotated[
-        str | None,
+        list[str] | None,
         Option(
             metavar="NAME|FILE.py:Class",
-            help="For a game ucb-ne (default), eps-greedy, thompson or uniform. "
-            "For a welfare problem ma-cmab (default) or ucb.",
+            help="For a game: ucb-ne (default), eps-greedy, thompson, uniform, turn-taking, ucb1, "
+            "exp3 or decaying-eps-greedy; give it once, or once per agent. "
+            "For a welfare problem: ma-cmab (default) or ucb.",
         ),
     ] = None,
     rounds: Annotated[str, number("T.")] = "500",
@@ -73,9 +74,10 @@ def simulate(
     play = {"rounds": rounds, "runs": runs, "noise": noise, "noise_model": noise_model}
     with redirect_stdout(sys.stderr):
         options |= {"offline": built_in_or_own(offline)} if offline else {}
+        chosen = list(map(built_in_or_own, learner or ()))
         result = hsgcheck.simulate(
             instance,
-            learner and built_in_or_own(learner),
+            chosen[0] if len(chosen) == 1 else chosen,
             **{"seed": seed, "trace": bool(trace)} | play | options,
         )
     if trace:

@@ -33,7 +33,7 @@ def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]
             return mrta.read_mrta(document, unit_values), [mrta.assumptions(unit_values)]
         if unit_values:
             raise InputError("unit values are for MRTA-Benchmark files; this has its own values")
-        if _kind(document) != "certificate":
+        if _kind(document) not in ("certificate", "failure"):
             return read_instance(document), []
         if document.get("instance") is None:
             raise InputError("instance: this certificate is about numbers alone")

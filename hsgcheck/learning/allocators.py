@@ -1,15 +1,15 @@
 """Repeated allocation with full-bandit feedback, scored against the exact optimum."""
 
-import inspect
 import math
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
-from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 from hsgcheck.learning.ma_cmab import Exploration, explore_then_commit
 from hsgcheck.learning.market import (
@@ -22,8 +22,8 @@ from hsgcheck.learning.noise import NoiseModel, noise_model_named
 from hsgcheck.learning.protocol import LearnerError
 from hsgcheck.learning.results import MAX_RUNS, require_traceable
 from hsgcheck.notebook import Displayed
-from hsgcheck.options import choice, generator, real
-from hsgcheck.welfare.model import Allocation, Problem, positions
+from hsgcheck.options import choice, generator, real, require_known_options
+from hsgcheck.welfare.model import Allocation, Bundles, Problem, positions
 from hsgcheck.welfare.optimum import best_allocation
 
 ALPHA = 1 - 1 / math.e
@@ -122,21 +122,27 @@ def simulate_allocation(
 
 
 def _player(learner: Any, options: dict[str, Any]) -> Callable[..., Exploration | None]:
+    if isinstance(learner, list | tuple):
+        raise InputError("a welfare problem has one learner for all agents")
     if not isinstance(learner, str):
         return partial(_follow_protocol, partial(learner, **options))
     if choice("learner", learner, ("ma-cmab", "ucb")) == "ma-cmab":
         return partial(explore_then_commit, **options)
     from hsgcheck.learning.allocation_ucb import ucb
 
-    accepted = list(inspect.signature(ucb).parameters)[2:]
-    for name in options.keys() - accepted:
-        raise unknown("ucb option", name, accepted)
+    require_known_options("ucb", ucb, options)
     return partial(ucb, **options)
 
 
 def _follow_protocol(
     factory: Callable[..., Allocator], market: Market, rng: np.random.Generator
 ) -> None:
+    deque(protocol_rounds(factory, market, rng), 0)
+
+
+def protocol_rounds(
+    factory: Callable[..., Allocator], market: Market, rng: np.random.Generator
+) -> Iterator[Bundles]:
     if market.left > MAX_SEPARATE_ROUNDS:
         raise InputError(f"rounds: an allocator in Python is limited to {MAX_SEPARATE_ROUNDS:,}")
     turn = 1
@@ -145,5 +151,6 @@ def _follow_protocol(
         for turn in range(1, market.left + 1):  # noqa: B007
             bundles = market.problem.masks(allocator.allocation())
             allocator.update(positions(bundles), market.play(bundles))
-    except Exception as error:
+            yield bundles
+    except (Exception, SystemExit) as error:
         raise LearnerError.at(f"allocator, round {turn}", error) from error

@@ -13,7 +13,7 @@ class LearnerError(InputError):
     """A learner raised an exception or broke the protocol."""
 
     @classmethod
-    def at(cls, place: str, error: Exception) -> "LearnerError":
+    def at(cls, place: str, error: BaseException) -> "LearnerError":
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         return cls(f"{place}: {kind}{error}")
 

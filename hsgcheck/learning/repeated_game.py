@@ -1,5 +1,6 @@
 """Repeated play with bandit feedback, scored against the game's true utilities."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -20,7 +21,7 @@ MAX_ROUNDS = 10**10
 
 def simulate_game(
     game: Game,
-    learner: str | LearnerFactory = "ucb-ne",
+    learner: str | LearnerFactory | Sequence[str | LearnerFactory] = "ucb-ne",
     *,
     rounds: int = 500,
     runs: int = 1,

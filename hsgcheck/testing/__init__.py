@@ -1,4 +1,4 @@
-"""For users' own test suites: Hypothesis strategies."""
+"""For users' own test suites: checks of learners and algorithms, and Hypothesis strategies."""
 
 from hsgcheck.checking.strategies import (
     allocations,
@@ -9,11 +9,24 @@ from hsgcheck.checking.strategies import (
     task_values,
     valuations,
 )
+from hsgcheck.testing.entry_points import (
+    check_algorithm,
+    check_allocator,
+    check_learner,
+    parametrize_checks,
+)
+from hsgcheck.testing.suite import CheckFailure, CheckReport
 
 __all__ = [
+    "CheckFailure",
+    "CheckReport",
     "allocations",
+    "check_algorithm",
+    "check_allocator",
+    "check_learner",
     "games",
     "mixed_profiles",
+    "parametrize_checks",
     "problems",
     "profiles",
     "task_values",

@@ -1,6 +1,5 @@
 """Running an offline algorithm through an oracle, with or without noise."""
 
-import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
 from hsgcheck.notebook import Displayed
-from hsgcheck.options import choice, generator
+from hsgcheck.options import choice, generator, require_known_options
 from hsgcheck.welfare import pipage
 from hsgcheck.welfare.adversary import Errors, worst_errors
 from hsgcheck.welfare.continuous import Fractional, Point, continuous_greedy
@@ -47,6 +46,11 @@ class Allocated(Displayed):
     infeasible_queries: int
     masks: Bundles = field(repr=False)
     errors: Errors = field(repr=False)
+
+    @property
+    def mean_welfare(self) -> Fraction:
+        """The expected welfare if it is known, and otherwise this draw of it."""
+        return self.welfare if self.expected_welfare is None else self.expected_welfare
 
 
 def allocate(
@@ -82,24 +86,20 @@ def allocate(
     if not epsilon:
         return run({})
     if model == "adversarial":
-        return run(worst_errors(problem, epsilon, lambda errors: _score(run(errors)), noise_rng))
+        return run(
+            worst_errors(problem, epsilon, lambda errors: run(errors).mean_welfare, noise_rng)
+        )
     drawn: dict[tuple[int, int], Fraction] = {}
     draw = random_errors(epsilon, noise_rng)
     oracle = with_errors(problem, lambda *query: drawn.setdefault(query, draw(*query)))
     return run_algorithm(problem, chosen, oracle, generator(own_seed), drawn)
 
 
-def _score(result: Allocated) -> Fraction:
-    return result.welfare if result.expected_welfare is None else result.expected_welfare
-
-
 def algorithm_named(algorithm: str | Algorithm, options: dict[str, Any]) -> Algorithm:
     if not isinstance(algorithm, str):
         return partial(algorithm, **options)
     function = ALGORITHMS[choice("algorithm", algorithm, ALGORITHMS)]
-    accepted = list(inspect.signature(function).parameters)[2:]
-    for name in options.keys() - accepted:
-        raise unknown(f"{algorithm} option", name, accepted)
+    require_known_options(algorithm, function, options)
     return partial(function, **options)
 
 

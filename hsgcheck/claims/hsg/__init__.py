@@ -35,6 +35,7 @@ MODULES = (
     "lemma_2_repairs",
     "theorem_2",
     "theorem_2_subclasses",
+    "turn_taking",
     "remarks",
 )
 

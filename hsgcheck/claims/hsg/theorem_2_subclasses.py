@@ -30,7 +30,11 @@ SOURCE = "Theorem 2, as the introduction limits it"
     measure=partial(on_the_witness, noise=0, first=0),
     repair="Assume noise or random tie-breaking. No proof is known then, but the "
     "sampled runs stay within the bound.",
-    instead=["hsg.theorem-2.noisy-singleton-tasks", "hsg.theorem-2.noisy-singleton-agents"],
+    instead=[
+        "hsg.theorem-2.noisy-singleton-tasks",
+        "hsg.theorem-2.noisy-singleton-agents",
+        "hsg.theorem-2.turn-taking",
+    ],
 )
 def in_lockstep(game: Any, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA) -> Any:
     r"""In the subclasses, UCB-NE's regret is O(√(T log T))

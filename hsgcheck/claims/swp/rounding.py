@@ -35,7 +35,7 @@ def least_ratios(found: Findings) -> Iterator[Any]:
     def least(some: list[Any], **options: Any) -> float:
         results = (allocate(p, "continuous-greedy", seed=found.seed, **options) for p in some)
         pairs = zip(results, some, strict=True)
-        return min(float((r.expected_welfare or r.welfare) / optimum(p).welfare) for r, p in pairs)
+        return min(float(r.mean_welfare / optimum(p).welfare) for r, p in pairs)
 
     few = problems[: len(problems) // 5 + 1]
     ratios = {w: (least(problems, weights=w), least(few, weights=w, samples=100)) for w in WEIGHTS}

@@ -1,0 +1,159 @@
+"""The checks of an offline algorithm for submodular welfare."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cache, lru_cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from hsgcheck.checking.problem_domain import Problems
+from hsgcheck.checking.welfare_samples import diagonal
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_fraction
+from hsgcheck.formats.display import summary
+from hsgcheck.solvers import optimum
+from hsgcheck.testing.checks import Case, Check, Trial
+from hsgcheck.testing.declared import bound_for, instances_of
+from hsgcheck.testing.isolation import isolation_checks
+from hsgcheck.testing.suite import Suite
+from hsgcheck.welfare.generate import item_names, random_problem
+from hsgcheck.welfare.model import Bidder, Problem
+from hsgcheck.welfare.offline import Algorithm, algorithm_named, allocate
+from hsgcheck.welfare.oracle import Oracle
+from hsgcheck.welfare.valuations import Additive, BudgetAdditive
+
+SAMPLES, NOISE_SHARES = 24, (Fraction(1, 100), Fraction(1, 20))
+
+
+def telling_problems() -> Iterator[Problem]:
+    """Random problems forgive most faults. In each of these, one kind of fault is costly."""
+    for size in (2, 3, 4):
+        items = item_names(size)
+        alike = dict.fromkeys(items, 1)
+        yield diagonal(size, size, Fraction(1))
+        for eager in (0, size - 1):  # one agent bids most for every item, but wants only one
+            wishes = [Fraction(11, 10) if agent == eager else 1 for agent in range(size)]
+            yield Problem(items, [BudgetAdditive(dict.fromkeys(items, w), w) for w in wishes])
+        for prized in (items[0], items[-1]):
+            yield Problem(items, [Bidder(Additive(alike | {prized: 10}), 1)])
+        yield Problem(items, [Additive({}), Bidder(Additive(alike), 0), Additive(alike)])
+
+
+def algorithm_suite(
+    algorithm: str | Algorithm,
+    *,
+    options: Mapping[str, Any] | None = None,
+    ratio: Any = None,
+    resilience: Any = None,
+    calls: Any = None,
+    domain: Any = None,
+) -> Suite:
+    chosen = algorithm_named(algorithm, dict(options or {}))
+    with located("ratio"):
+        if ratio is not None and not 0 <= (ratio := to_fraction(ratio)) <= 1:
+            raise InputError("expected a number in [0, 1]")
+
+    @cache
+    def problems() -> list[Problem]:
+        if domain is not None:
+            return instances_of(domain, SAMPLES)
+        drawn = (
+            instances_of(Problems(agents=3, items=4, quotas=q), SAMPLES // 2)
+            for q in ("none", "all")
+        )
+        found = [*telling_problems(), *(problem for some in drawn for problem in some)]
+        return sorted(found, key=lambda problem: len(problem.agents) * len(problem.items))
+
+    def promised(problem: Problem) -> Fraction:
+        """By default, what greedy guarantees."""
+        return (
+            Fraction(1, 2 + (min(problem.quotas) < len(problem.items))) if ratio is None else ratio
+        )
+
+    def cases(trial: Callable[[Problem, int], Trial]) -> list[Case]:
+        return [Case(_label(p), p, partial(trial, p)) for p in problems()]
+
+    def feasible(problem: Problem, seed: int) -> Trial:
+        for noise, turn in product((0, 1), range(3)):
+            allocate(problem, chosen, noise=noise, seed=seed + turn)
+        return Trial(0)
+
+    def few_calls(problem: Problem, seed: int) -> Trial:
+        most = bound_for("calls", calls, len(problem.agents), len(problem.items))
+        made = allocate(problem, chosen, seed=seed).calls
+        return Trial(made > most, f"it made {made:,} oracle calls, over {most:,.0f}")
+
+    def ratio_cases(noisy: bool) -> list[Case]:
+        found = []
+        for problem, share in product(problems(), NOISE_SHARES if noisy else (Fraction(0),)):
+            best = optimum(problem).welfare
+            delta = (
+                bound_for("resilience", resilience, len(problem.agents), len(problem.items))
+                if noisy
+                else 0
+            )
+            if best and (least := promised(problem) - to_fraction(delta) * share) > 0:
+                label = _label(problem) + f", with errors up to {share * best}" * noisy
+                trial = partial(_share, chosen, problem, share * best, least)
+                found.append(Case(label, problem, trial, 1 - least))
+        return found
+
+    def play(variant: int, seed: int) -> Iterator[Any]:
+        for turn in range(5):
+            result = allocate(random_problem(3, 4, seed=variant), chosen, seed=seed + turn)
+            yield result.bundles, result.calls
+
+    def score(seed: int) -> float:
+        problem = random_problem(3, 5, seed=seed)
+        return float(optimum(problem).welfare - allocate(problem, chosen, seed=seed).mean_welfare)
+
+    example = random_problem(3, 4, seed=0)
+    checks = [
+        Check("feasible", "every result is feasible, under noise too", partial(cases, feasible)),
+        *isolation_checks([(_label(example), example, play)]),
+        Check(
+            "approximation-ratio",
+            "the mean welfare keeps to the ratio",
+            partial(ratio_cases, False),
+        ),
+    ]
+    if resilience is not None:
+        checks.append(Check("resilience", "noise costs at most δε", partial(ratio_cases, True)))
+    if calls is not None:
+        checks.append(
+            Check("oracle-calls", "the calls keep to their bound", partial(cases, few_calls))
+        )
+    return Suite("algorithm", checks, example, score)
+
+
+def _label(problem: Problem) -> str:
+    return f"On a problem with {summary(problem)}"
+
+
+def _share(
+    algorithm: Algorithm, problem: Problem, noise: Fraction, least: Fraction, seed: int
+) -> Trial:
+    drew = False
+
+    def watched(oracle: Oracle, rng: np.random.Generator) -> Any:
+        nonlocal drew
+        before = str(rng.bit_generator.state), str(rng.bit_generator.seed_seq)
+        output = algorithm(oracle, rng)
+        drew |= before != (str(rng.bit_generator.state), str(rng.bit_generator.seed_seq))
+        return output
+
+    # The errors are fixed before the run's own draws, as an oracle's are.
+    errors = _harmful_errors(algorithm, problem, noise)
+    result = allocate(problem, watched, noise_model=errors, seed=seed)
+    got = result.mean_welfare / optimum(problem).welfare
+    what = f"it got {float(got):.1%} of the optimum, below {float(least):.1%}"
+    return Trial(1 - got, what, not drew and result.expected_welfare is not None)
+
+
+@lru_cache(1)
+def _harmful_errors(algorithm: Algorithm, problem: Problem, noise: Fraction) -> Any:
+    return (
+        allocate(problem, algorithm, noise=noise, noise_model="adversarial").errors if noise else {}
+    )

@@ -1,0 +1,124 @@
+"""What a check is, and how one is run."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from hsgcheck.checking.effort import at_effort, by_effort
+from hsgcheck.checking.evaluation import described
+from hsgcheck.errors import InputError
+from hsgcheck.testing.sequential import SequentialTest, Status
+
+# The chance of any false failure is split in advance, so that it does not depend on the selection.
+OVERALL_ALARM, MOST_CHECKS = 1e-6, 10
+# A fault is worth catching if its mean loss lies this far from the allowed one towards 1.
+FAULT_SIZE = by_effort(2 / 3, 4 / 9, 1 / 9)
+MOST_TRIALS = by_effort(40, 200, 3000)
+
+
+class Trial(NamedTuple):
+    """`loss` lies in [0, 1]. If `certain`, every trial would give the same."""
+
+    loss: Any
+    what: str = ""
+    certain: bool = False
+
+
+class Case(NamedTuple):
+    """`trial` takes a seed. `allowed` is the mean loss that a correct subject may have."""
+
+    label: str
+    instance: Any
+    trial: Callable[[int], Trial]
+    allowed: Any = 0
+
+
+@dataclass
+class Check:
+    """`make_cases` lists the smallest first, and none if the check does not apply."""
+
+    name: str
+    hypothesis: str
+    make_cases: Callable[[], Sequence[Case]]
+
+    @cached_property
+    def cases(self) -> Sequence[Case]:
+        return self.make_cases()
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """`passed` is None if it is inconclusive. `replay` is the file that repeats a failure."""
+
+    name: str
+    passed: bool | None
+    status: Status
+    message: str
+    trials: int = 0
+    replay: str | None = None
+    failure: tuple[int, int] | None = field(default=None, repr=False)  # the case and the seed
+
+
+def attempt(case: Case, seed: int) -> Trial:
+    """An exception is a certain failure."""
+    try:
+        return case.trial(seed)
+    except (Exception, SystemExit) as error:
+        return Trial(
+            float("inf"), str(error) if isinstance(error, InputError) else described(error), True
+        )
+
+
+def trial_seed(seed: int, case: Case, trial: int) -> int:
+    """Checks of one case share their seeds, and so can share their runs."""
+    return (seed << 64) + (zlib.crc32(case.label.encode()) << 32) + trial
+
+
+def run_check(check: Check, effort: str, seed: int) -> CheckResult:
+    if not check.cases:
+        return CheckResult(check.name, True, "skipped", "it does not apply")
+    trials, unclear = 0, ""
+    for place, case in enumerate(check.cases):
+        status, count, message, failing = _run_case(case, effort, seed, len(check.cases))
+        trials += count
+        if status == "failed":
+            return CheckResult(
+                check.name,
+                False,
+                status,
+                f"{case.label}: {message}",
+                trials,
+                None,
+                (place, failing),
+            )
+        if status == "inconclusive":
+            unclear = unclear or f"{case.label}: too little evidence either way; {message}"
+    if unclear:
+        return CheckResult(check.name, None, "inconclusive", unclear, trials)
+    return CheckResult(check.name, True, "passed", check.hypothesis, trials)
+
+
+def _run_case(case: Case, effort: str, seed: int, cases: int) -> tuple[Status, int, str, int]:
+    allowed = float(case.allowed)
+    faulty = allowed + (1 - allowed) * at_effort(FAULT_SIZE, effort)
+    test = SequentialTest(allowed, faulty, OVERALL_ALARM / MOST_CHECKS / cases)
+    status: Status | None = None
+    worst, worst_seed = Trial(-1), 0
+    for count in range(1, at_effort(MOST_TRIALS, effort) + 1):
+        own_seed = trial_seed(seed, case, count)
+        trial = attempt(case, own_seed)
+        if trial.certain or not 0 < allowed < 1:
+            return "failed" if trial.loss > case.allowed else "passed", count, trial.what, own_seed
+        if trial.loss > worst.loss:
+            worst, worst_seed = trial, own_seed
+        if status := test.add(float(trial.loss)):
+            break
+    if test.total.is_integer():
+        rate = f"{test.total:.0f} of {count} runs failed so, where {allowed:.0%} may"
+    else:
+        rate = (
+            f"{count} runs lost {test.total / count:.1%} on average, where {allowed:.1%} is allowed"
+        )
+    return status or "inconclusive", count, f"{worst.what} ({rate})", worst_seed

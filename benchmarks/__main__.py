@@ -1,7 +1,16 @@
 import sys
 from importlib import import_module
 
-SUITES = ["equilibria", "reach", "learning", "welfare", "commands", "conjectures", "power"]
+SUITES = [
+    "equilibria",
+    "reach",
+    "learning",
+    "welfare",
+    "sweeps",
+    "commands",
+    "conjectures",
+    "power",
+]
 
 if __name__ == "__main__":
     print(

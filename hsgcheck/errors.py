@@ -1,7 +1,6 @@
 """The one error that means "the input is at fault"."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 
@@ -9,13 +8,18 @@ class InputError(ValueError):
     """Bad or oversized input. The command line prints it and exits with status 2."""
 
 
-@contextmanager
-def located(place: object) -> Iterator[None]:
+class located:
     """Prefix any InputError raised inside with the file or field it concerns."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+
+    def __init__(self, place: object) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, InputError):
+            raise InputError(f"{self.place}: {error}") from None
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:

@@ -11,6 +11,7 @@ from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.engines.linear import counterexamples
 from hsgcheck.checking.game_domain import Games
 from hsgcheck.checking.judge import judge
+from hsgcheck.checking.parallel import Workers
 from hsgcheck.checking.probe import NotLinear
 from hsgcheck.checking.results import Result
 from hsgcheck.checking.runner import searching
@@ -41,6 +42,7 @@ def search(
     count: int = 1,
     time_limit: float | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Callable[[str], None] = lambda text: None,
     **bounds: Any,
 ) -> Search:
@@ -55,7 +57,7 @@ def search(
         title, statement = PROPERTIES[name]
         make = claim(Games(**bounds), id=f"hsg.search.{name}", title=title, statement=title)
         what, bounds = make(statement), {}
-    with searching(workers, time_limit, progress) as context:
+    with searching(Workers(workers, scheduler), time_limit, progress) as context:
         wanted = replace(what.configured("standard", bounds), budget=context.budget)
         result = judge(wanted, context)
         stored = result.witness.instance if result.certificate and result.witness else None

@@ -9,7 +9,7 @@ from typing import Any
 
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.effort import EFFORTS, TIME_LIMIT, at_effort
-from hsgcheck.checking.parallel import worker_count
+from hsgcheck.checking.parallel import Workers
 from hsgcheck.checking.results import Result
 from hsgcheck.checking.runner import Listener, check_all
 from hsgcheck.claims import built_in_claims, claims_in_file, select
@@ -64,6 +64,7 @@ def verify(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     time_limit: float | None = None,
     listener: Listener | None = None,
 ) -> Verification:
@@ -76,7 +77,7 @@ def verify(
     with located("seed"):
         seed = to_whole(seed, 0, 2**64)
     limit = at_effort(TIME_LIMIT, effort) if time_limit is None else time_limit
-    limit, workers = real("time limit", limit, positive=True), worker_count(workers)
+    limit, pool = real("time limit", limit, positive=True), Workers(workers, scheduler)
     files = [Path(path) for path in ([claims] if isinstance(claims, str | PathLike) else claims)]
     named = [x for item in chosen for x in ([item] if isinstance(item, str | Claim) else item)]
     selected = _configured(gather(named, files), effort, settings or {})
@@ -85,7 +86,7 @@ def verify(
     if folder:
         folder.require_room_for(claim.id for claim in selected)
 
-    results = check_all(selected, effort, seed, workers, limit, listener or Listener())
+    results = check_all(selected, effort, seed, pool, limit, listener or Listener())
     differences = () if expected is None else _differences(results, expected, whole=not named)
     # Writing over the expected verdicts would make the next run pass.
     if folder and differences and folder.results_file.resolve() == Path(expect or "").resolve():

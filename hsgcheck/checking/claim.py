@@ -75,6 +75,7 @@ class Claim:
     kind: str = ""
     existence: bool = False
     necessary: bool = False
+    underspecified: bool = False
     premises: Sequence[str] = ()
     proof: Proof | None = None
     measure: Callable[[Findings], Iterable[Evidence]] | None = None

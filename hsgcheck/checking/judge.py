@@ -81,7 +81,11 @@ def _judge(claim: Claim, context: Context) -> Result:
         found |= {"certificate": None, "certificate_document": None}
 
     evidence = list(outcome.evidence)
-    if claim.measure and verdict != "inconclusive" and not outcome.interrupted:
+    if (
+        claim.measure
+        and (verdict != "inconclusive" or claim.underspecified)
+        and not outcome.interrupted
+    ):
         findings = Findings(instance, where, claim.domain, context.effort, context.seed)
         evidence[:0] = claim.measure(findings)
     for name, kind in (("constants", Constant), ("plots", Plot), ("tables", Table)):
@@ -109,6 +113,11 @@ def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -
         at = ", ".join(f"{name} = {value}" for name, value in numbers.items())
         size = at if instance is None else summary(instance)
         return "proved" if claim.existence else "refuted", f"witness: {size}"
+    if claim.underspecified and not claim.changed:
+        return (
+            "inconclusive",
+            f"its instances are not published; tried in their place: {claim.domain.describe()}",
+        )
     if outcome.status == "unfinished":
         return "inconclusive", scope
     if claim.existence:

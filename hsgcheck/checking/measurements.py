@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -115,3 +116,40 @@ def learner_table(
     if len(games) > 1:
         title += f", on each of {len(games)} games"
     return Table(title, ["Learner", "Nash regret", "Regret of drawn profiles", "Welfare"], rows)
+
+
+def mean_series(label: str, xs: Sequence[float], samples: Any, style: Any = "line") -> Series:
+    """The mean of the rows, with a 95% band from the normal approximation."""
+    rows = np.asarray(samples, float)
+    margin = 1.96 * rows.std(axis=0, ddof=1) / np.sqrt(len(rows))
+    return Series(label, list(xs), rows.mean(axis=0).tolist(), style, margin.tolist())
+
+
+def comparison_plots(
+    title: str, x_label: str, xs: Sequence[float], setups: Any, log_x: bool = False
+) -> list[Plot]:
+    """UCB-NE's regret and welfare, beside uniform play's and the optimum.
+
+    `setups` has a row per random draw, with a (game, keywords of simulate) pair per x.
+    """
+    from hsgcheck.learning.simulate import simulate
+
+    references = cache(
+        lambda game: (simulate(game, "uniform", rounds=1).average_welfare, optimum(game).welfare)
+    )
+
+    def scores(game: Game, settings: Mapping[str, Any]) -> tuple[Any, ...]:
+        result = simulate(game, **settings)
+        return result.average_regret, result.average_welfare, *references(game)
+
+    regret, welfare, uniform, best = np.array(
+        [[scores(*setup) for setup in row] for row in setups], float
+    ).transpose(2, 0, 1)
+    regrets = [mean_series("UCB-NE", xs, regret), Series("uniform play", xs, [0] * len(xs))]
+    welfares = [mean_series("UCB-NE", xs, welfare), mean_series("uniform play", xs, uniform)]
+    welfares.append(mean_series("optimum", xs, best, "bound"))
+    title = f"{title}: {len(setups)} games, 95% bands"
+    return [
+        Plot(title, x_label, "average Nash regret", regrets, log_x),
+        Plot(title, x_label, "welfare per round", welfares, log_x),
+    ]

@@ -5,6 +5,7 @@ has covered so far.
 """
 
 import _thread
+import os
 import signal
 import sys
 import threading
@@ -17,7 +18,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-from hsgcheck.errors import located
+from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 
 # Starting workers takes about this long, so shorter jobs are done on the spot.
@@ -27,30 +28,35 @@ _stop_flag: Any = None  # in a worker, the Event by which the main process says 
 _interruptible = False
 
 
-def worker_count(wanted: int | None) -> int:
-    """By default, one for each core that this process may use."""
-    import loky
-
-    with located("workers"):
-        return to_whole(loky.cpu_count() if wanted is None else wanted, 1, 1024)
-
-
 class Workers:
-    """A pool of processes that starts on first use. Results never depend on its size."""
+    """Processes that start on first use, by default one per core, or the workers of a Dask cluster.
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self._created = time.monotonic()
+    Results never depend on which, or on how many.
+    """
+
+    def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
+        import loky
+
+        with located("workers"):
+            self.count = to_whole(loky.cpu_count() if count is None else count, 1, 1024)
+        self.scheduler, self._created = scheduler, time.monotonic()
+        self._client = _connected(scheduler) if scheduler else None
+
+    @property
+    def spreads(self) -> bool:
+        return self.count > 1 or self._client is not None
 
     @cached_property
     def _pool(self) -> tuple[Any, Any]:
+        if self._client:
+            return self._client.get_executor(pure=False), None
         import loky.backend
 
         flag = loky.backend.get_context().Event()
         # The workers are the parallelism, so their libraries need no threads of their own.
         threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         return loky.ProcessPoolExecutor(
-            self.count, initializer=_enlist, initargs=(flag,), env=threads
+            self.count, initializer=_enlist, initargs=(flag, os.getpid()), env=threads
         ), flag
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> "Future[Any]":
@@ -60,13 +66,15 @@ class Workers:
         """Like map(): lazy and in order."""
         remaining = iter(items)
         for item in remaining:
-            if self.count > 1 and time.monotonic() - self._created > WORTH_STARTING_SECONDS:
+            waited = time.monotonic() - self._created > WORTH_STARTING_SECONDS
+            if self._client or (self.spreads and waited):
                 yield from self._spread(function, chain([item], remaining))
             else:
                 yield function(item)
 
     def _spread(self, function: Callable[[Any], Any], items: Iterator[Any]) -> Iterator[Any]:
-        pending = deque(self.submit(function, item) for item in islice(items, 3 * self.count))
+        slots = sum(self._client.nthreads().values()) if self._client else self.count
+        pending = deque(self.submit(function, item) for item in islice(items, 4 * max(slots, 1)))
         while pending:
             result = pending.popleft().result()
             pending.extend(self.submit(function, item) for item in islice(items, 1))
@@ -80,13 +88,36 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "_pool" in self.__dict__:
+        if self._client:
+            self._client.close()
+        elif "_pool" in self.__dict__:
             self._pool[0].shutdown(kill_workers=True)
 
 
-def _enlist(flag: Any) -> None:
+def _connected(scheduler: str) -> Any:
+    with located(f"scheduler {scheduler}"):
+        try:
+            from distributed import Client
+
+            return Client(scheduler, timeout=10, set_as_default=False)
+        except ImportError:
+            raise InputError('it needs Dask: pip install "hsgcheck[dask]"') from None
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot connect: {error}") from None
+
+
+def _exit_with(parent: int) -> None:
+    """After kill -9 of the main process, nobody else would end its workers."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _enlist(flag: Any, parent: int) -> None:
     global _stop_flag
     _stop_flag = flag
+    if os.name == "posix":
+        threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     sys.stdout = sys.stderr  # what users' code prints must not get into a command's JSON
     # A terminal sends Ctrl-C to every process, and an idle worker must survive it.
     signal.signal(signal.SIGINT, _interrupt_if_working)

@@ -89,7 +89,7 @@ class Result(Displayed):
         entry = asdict(self)
         del entry["certificate_document"], entry["interrupted"]
         for series in (series for plot in entry["plots"] for series in plot["series"]):
-            series["x"], series["y"] = _rounded(series["x"]), _rounded(series["y"])
+            series |= {name: _rounded(series[name]) for name in ("x", "y", "margin")}
         return entry
 
 

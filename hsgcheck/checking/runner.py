@@ -10,8 +10,9 @@ from typing import NamedTuple
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.engines.outcome import Context
 from hsgcheck.checking.evaluation import described
+from hsgcheck.checking.experiments import Experiments
 from hsgcheck.checking.judge import judge
-from hsgcheck.checking.parallel import Workers, time_limited, told_to_stop, worker_count
+from hsgcheck.checking.parallel import Workers, time_limited, told_to_stop
 from hsgcheck.checking.results import Result
 from hsgcheck.checking.run_domain import Runs
 from hsgcheck.options import real
@@ -31,12 +32,12 @@ def check_all(
     claims: Sequence[Claim],
     effort: str,
     seed: int,
-    workers: int,
+    pool: Workers,
     time_limit: float,
     listener: Listener,
 ) -> list[Result]:
     """Many claims share the cores among them. A few take turns, each with all of the cores."""
-    tests = sum(isinstance(claim.domain, Runs) for claim in claims)
+    tests = sum(isinstance(claim.domain, Runs | Experiments) for claim in claims)
     context = Context(effort, seed, 0, OVERALL_ERROR / max(tests, ERROR_SHARES))
     results: dict[str, Result] = {}
     listener.started(len(claims))
@@ -45,16 +46,18 @@ def check_all(
         results[result.id] = result
         listener.finished(result)
 
-    if workers > 1 and len(claims) > 1:
-        stopped = _side_by_side(claims, context, workers, time_limit, record)
+    if pool.spreads and len(claims) > 1:
+        stopped = _side_by_side(claims, context, pool, time_limit, record)
         # A worker died and took the pool with it: each claim left gets a process of its own.
         for claim in claims:
             if claim.id not in results and not stopped:
-                stopped = _side_by_side([claim], context, 1, time_limit, record)
+                stopped = _side_by_side(
+                    [claim], context, Workers(1, pool.scheduler), time_limit, record
+                )
                 if claim.id not in results and not stopped:
                     record(Result.of(claim, "error", "the check crashed", error="its process died"))
     else:
-        with Workers(workers) as pool:
+        with pool:
             for claim in claims:
                 record(
                     _within_time(
@@ -70,24 +73,25 @@ def check_all(
 
 @contextmanager
 def searching(
-    workers: int | None, time_limit: float | None, progress: Callable[[str], None]
+    pool: Workers, time_limit: float | None, progress: Callable[[str], None]
 ) -> Iterator[Context]:
     """For one search on all cores, which only its time limit or Ctrl-C should end."""
     seconds = math.inf if time_limit is None else real("time limit", time_limit, positive=True)
-    with Workers(worker_count(workers)) as pool, time_limited(seconds):
+    with pool, time_limited(seconds):
         yield Context("thorough", 0, 10**12, map=pool.map, progress=progress)
 
 
 def _side_by_side(
     claims: Sequence[Claim],
     context: Context,
-    workers: int,
+    pool: Workers,
     time_limit: float,
     record: Callable[[Result], None],
 ) -> bool:
     """Returns whether the user interrupted."""
     stopped = False
-    with Workers(min(workers, len(claims))) as pool:
+    pool.count = min(pool.count, len(claims))
+    with pool:
         waiting = {pool.submit(_within_time, claim, context, time_limit): claim for claim in claims}
         while waiting:
             try:
@@ -100,8 +104,9 @@ def _side_by_side(
                             Result.of(claim, "error", "the check crashed", error=described(error))
                         )
             except KeyboardInterrupt:
-                if stopped:  # a second Ctrl-C does not wait for partial results
-                    break
+                # A second Ctrl-C does not wait for partial results, and a cluster sends none.
+                if stopped or pool.scheduler:
+                    return True
                 stopped = True
                 pool.stop()
     return stopped

@@ -8,6 +8,7 @@ from typing import Any
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.engines.supremum import Measure, supremum
 from hsgcheck.checking.evaluation import StatementError
+from hsgcheck.checking.parallel import Workers
 from hsgcheck.checking.runner import searching
 from hsgcheck.errors import InputError
 from hsgcheck.notebook import Displayed
@@ -41,6 +42,7 @@ def worst(
     lowest: bool = False,
     time_limit: float | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     progress: Callable[[str], None] = lambda text: None,
 ) -> Worst:
     """The highest, or `lowest`, value of `ratio`: a name, or a function written like a statement.
@@ -55,7 +57,7 @@ def worst(
         value = measure(instance)
         return -value if lowest and value is not None else value
 
-    with searching(workers, time_limit, progress) as context:
+    with searching(Workers(workers, scheduler), time_limit, progress) as context:
         try:
             found = supremum(signed, domain.configured(domain.settings("standard")), context)
         except StatementError as error:

@@ -18,9 +18,11 @@ from hsgcheck.cli import (
     show,
     simulate,
     solve,
+    sweep,
     verify,
     worst,
 )
+from hsgcheck.cli.folders import for_folders_too
 from hsgcheck.errors import InputError
 
 app = typer.Typer(
@@ -30,19 +32,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    verify.verify,
-    claims.claims,
-    recheck.recheck,
-    search.search,
-    show.show,
+for command in (verify.verify, claims.claims, recheck.recheck, search.search, sweep.sweep):
+    app.command()(command)
+for reader in (
     solve.solve,
     gap.gap,
-    export.export,
     allocate.allocate,
     simulate.simulate,
+    show.show,
+    export.export,
 ):
-    app.command()(command)
+    app.command()(for_folders_too(reader))
 for name, text in check.HELP.items():
     app.command(name, help=text)(check.check)
 app.add_typer(worst.worst, name="worst")

@@ -52,7 +52,7 @@ def check(
     time_limit: Annotated[float, Option(help="Seconds for each check.")] = 600,
     as_json: AsJson = False,
 ) -> None:
-    from hsgcheck.formats.instances import load_as
+    from hsgcheck.formats.instances import instance_files, load_as
     from hsgcheck.formats.python_files import built_in_or_own
     from hsgcheck.testing import entry_points
 
@@ -65,14 +65,13 @@ def check(
         raise InputError(f"--{name.replace('_', '-')} does not apply to {context.info_name}")
     if kind == "allocator" and ":" not in subject:
         raise InputError(f"expected FILE.py:Class, not {subject!r}")
+    files = [file for path in on or () for file in instance_files(path)]
     with redirect_stdout(sys.stderr):
         report = entry_points.check(
             kind,
             built_in_or_own(subject),
             options=keywords(option),
-            domain=[load_as("hsg" if kind == "learner" else "swp", f)[0] for f in on]
-            if on
-            else None,
+            domain=[load_as("hsg" if kind == "learner" else "swp", f)[0] for f in files] or None,
             only=only or (),
             skip=skip or (),
             effort=effort,

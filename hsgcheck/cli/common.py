@@ -10,7 +10,9 @@ from typer import Argument, Option
 from hsgcheck.errors import InputError
 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
-InstanceFile = Annotated[Path, Argument(metavar="FILE", help="An instance file or a certificate.")]
+InstanceFile = Annotated[
+    Path, Argument(metavar="FILE", help="An instance, a certificate, or a folder of them.")
+]
 UnitValues = Annotated[
     bool, Option("--unit-values", help="In an MRTA-Benchmark file, make every task worth 1.")
 ]
@@ -20,6 +22,9 @@ ClaimFiles = Annotated[
 ]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, Option(help="Processes to use.  [default: one per core]")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
 TimeLimit = Annotated[float, Option(help="Seconds before it gives what it has.")]
 MostAgents = Annotated[int, Option(help="At most this many agents.")]
 MostSkills = Annotated[int, Option(help="At most this many skills.")]

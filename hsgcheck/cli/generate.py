@@ -41,6 +41,27 @@ def game(
 
 
 @generate.command()
+def mrta(
+    agents: int = 3,
+    skills: int = 3,
+    tasks: int = 8,
+    coalitions: Annotated[int | None, Option(help="[default: one per agent]")] = None,
+    unit_values: Annotated[bool, Option("--unit-values", help="Make each task worth 1.")] = False,
+    seed: Seed = 0,
+    count: Count = 1,
+    out: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Games by MRTA-Benchmark's recipe, at any size."""
+    from hsgcheck import mrta_game
+
+    def draw(rng: Any) -> Any:
+        return mrta_game(agents, skills, tasks, coalitions, unit_values=unit_values, seed=rng)
+
+    _write(draw, "game", seed, count, out, as_json)
+
+
+@generate.command()
 def problem(
     agents: int = 3,
     items: int = 6,

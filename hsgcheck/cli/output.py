@@ -62,6 +62,7 @@ def progress_bar(name: str) -> Iterator[Callable[..., None]]:
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
         progress.TextColumn("{task.fields[detail]}", markup=False),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:

@@ -11,6 +11,7 @@ from hsgcheck.cli.common import (
     MostAgents,
     MostSkills,
     MostTasks,
+    Scheduler,
     SingletonAgents,
     SingletonTasks,
     TimeLimit,
@@ -42,6 +43,7 @@ def search(
     ] = None,
     time_limit: TimeLimit = 600,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the smallest game without a property, over all task values."""
@@ -65,6 +67,7 @@ def search(
             count=count,
             time_limit=time_limit,
             workers=workers,
+            scheduler=scheduler,
             progress=lambda text: update(detail=text),
         )
     for file, game in zip(files, found.counterexamples, strict=False):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, echo, style
 
-from hsgcheck.cli.common import AsJson, ClaimFiles, Seed, Workers, assignments
+from hsgcheck.cli.common import AsJson, ClaimFiles, Scheduler, Seed, Workers, assignments
 from hsgcheck.cli.output import print_json, progress_bar
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def verify(
         Option("--set", metavar="NAME=VALUE", help="Try another constant, reading or bound."),
     ] = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     time_limit: Annotated[float | None, Option(help="Seconds for each claim.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -66,6 +67,7 @@ def verify(
             seed=seed,
             settings=assignments("--set", settings),
             workers=workers,
+            scheduler=scheduler,
             time_limit=time_limit,
             listener=Listener(lambda n: update(total=n), lambda t: update(detail=t), finished),
         )

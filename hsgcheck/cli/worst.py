@@ -11,6 +11,7 @@ from hsgcheck.cli.common import (
     MostAgents,
     MostSkills,
     MostTasks,
+    Scheduler,
     SingletonAgents,
     SingletonTasks,
     TimeLimit,
@@ -38,6 +39,7 @@ def price(
     singleton_tasks: SingletonTasks = False,
     time_limit: TimeLimit = 600,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     out: SaveAs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -59,6 +61,7 @@ def price(
             domain,
             time_limit=time_limit,
             workers=workers,
+            scheduler=scheduler,
             progress=lambda text: update(detail=text),
         )
     _show(found, out, as_json)

@@ -13,14 +13,19 @@ MAX_BYTES = 50_000_000
 
 def read_json(path: str | Path) -> Any:
     with located(path):
-        try:
-            with Path(path).open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"cannot read it: {error.strerror}") from None
-        if len(data) > MAX_BYTES:
-            raise InputError(f"files are limited to {MAX_BYTES // 10**6} MB")
-        return parse_json(data)
+        return parse_json(read_bytes(path))
+
+
+def read_bytes(path: str | Path) -> bytes:
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123  (making a Path doubles the time)
+            data = file.read(2**16)
+            data += file.read(MAX_BYTES) if len(data) == 2**16 else b""
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"files are limited to {MAX_BYTES // 10**6} MB")
+    return data
 
 
 def parse_json(data: bytes | str) -> Any:

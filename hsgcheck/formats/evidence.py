@@ -20,6 +20,7 @@ class Series:
     x: Sequence[float]
     y: Sequence[float]
     style: Literal["line", "bound", "points"] = "line"
+    margin: Sequence[float] = ()  # half the width of a band around y
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Writing files so that nothing of the user's is lost."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
+from uuid import uuid4
 
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import to_json
@@ -42,12 +42,21 @@ def new_file(path: Path) -> Iterator[TextIO]:
             yield file
 
 
+def drafted(path: Path, text: str | Iterable[str]) -> Path:
+    """A hidden file beside `path` that holds the text, or its parts."""
+    draft = path.with_name(f".{path.name}.{uuid4().hex[:12]}.partial")
+    try:
+        with new_file(draft) as file:
+            file.writelines([text] if isinstance(text, str) else text)
+    except KeyboardInterrupt:
+        draft.unlink(missing_ok=True)
+        raise
+    return draft
+
+
 def replace_file(path: Path, text: str) -> None:
     """A reader, or a crash, finds the whole old text or the whole new one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    with new_file(partial) as file:
-        file.write(text)
-    partial.replace(path)
+    drafted(path, text).replace(path)
 
 
 def write_new_json(path: Path, document: Any) -> None:

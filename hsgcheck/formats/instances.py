@@ -1,6 +1,8 @@
 """Instance files of every kind, and the instances inside certificates."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
@@ -29,16 +31,61 @@ def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]
     """The instance, and what had to be assumed to read it."""
     document = read_json(path)
     with located(path):
-        if isinstance(document, dict) and document.keys() >= mrta.KEYS:
-            return mrta.read_mrta(document, unit_values), [mrta.assumptions(unit_values)]
-        if unit_values:
-            raise InputError("unit values are for MRTA-Benchmark files; this has its own values")
-        if _kind(document) not in ("certificate", "failure"):
-            return read_instance(document), []
+        return read_with_notes(document, unit_values)
+
+
+def is_other_data(document: Any) -> bool:
+    """Whether this is plainly no instance, like the schedules and reports that lie beside them."""
+    if not isinstance(document, dict) or document.keys() & mrta.KEYS:
+        return not isinstance(document, dict)
+    keys = {folded(key): value for key, value in document.items()}
+    return (
+        "agents" not in keys
+        and not isinstance(keys.get("instance"), dict)
+        and str(keys.get("kind")).lower() not in READERS
+    )
+
+
+def read_with_notes(document: Any, unit_values: bool) -> tuple[Any, list[str]]:
+    if isinstance(document, dict) and document.keys() & mrta.KEYS:
+        return mrta.read_mrta(document, unit_values), [mrta.assumptions(unit_values)]
+    if _kind(document) in ("certificate", "failure"):
         if document.get("instance") is None:
             raise InputError("instance: this certificate is about numbers alone")
         with located("instance"):
             return read_instance(document["instance"]), []
+    if unit_values:
+        raise InputError("unit values are for MRTA-Benchmark files; this has its own values")
+    return read_instance(document), []
+
+
+def json_files(path: Path) -> Iterator[str]:
+    """The file itself, or those below the folder, in order. Hidden ones are left out."""
+    if not path.is_dir():
+        yield str(path)
+    for folder, inner, names in os.walk(path):
+        inner[:] = sorted(name for name in inner if not name.startswith("."))
+        for name in sorted(names):
+            if name.lower().endswith(".json") and not name.startswith("."):
+                yield os.path.join(folder, name)  # noqa: PTH118  (a Path takes ten times as long)
+
+
+def instance_files(folder: Path) -> Iterator[str]:
+    """A file that cannot be read counts as one, so that loading it tells why."""
+    found = False
+    for file in json_files(folder):
+        with suppress(InputError):
+            if folder.is_dir() and is_other_data(read_json(file)):
+                continue
+        found = True
+        yield file
+    if not found:
+        raise InputError(f"{folder}: there is no instance file in this folder")
+
+
+def load_all(path: str | Path, *, unit_values: bool = False) -> Iterator[Any]:
+    """The instances in a folder and below it, lazily. Other JSON files are passed over."""
+    return (load(file, unit_values=unit_values) for file in instance_files(Path(path)))
 
 
 def load_as(kind: str, path: str | Path, unit_values: bool = False) -> tuple[Any, list[str]]:
@@ -60,7 +107,10 @@ def _kind(document: Any) -> str:
         raise InputError("expected an object in braces")
     kinds = [value for key, value in document.items() if folded(key) == "kind"]
     if not kinds:
-        raise InputError('kind: it is missing; it is "hsg" for a game, "swp" for a welfare problem')
+        raise InputError(
+            'kind: it is missing; it is "hsg" for a game and "swp" for a welfare problem, and an '
+            "MRTA-Benchmark instance, unlike its solution, has Q, R and T_e"
+        )
     return folded(str(kinds[0]))
 
 

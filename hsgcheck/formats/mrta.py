@@ -1,11 +1,13 @@
 """MRTA-Benchmark instances (Bichler 2025, CC BY 4.0), read as games."""
 
+from functools import lru_cache
 from typing import Any
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.exact import to_fraction
 from hsgcheck.games.generate import skill_names
 from hsgcheck.games.model import Game
+from hsgcheck.masks import mask_of
 
 KEYS = {"Q", "R", "T_e"}
 
@@ -18,7 +20,7 @@ def assumptions(unit_values: bool) -> str:
 
 def read_mrta(document: dict[str, Any], unit_values: bool) -> Game:
     for key in sorted(KEYS):
-        if not isinstance(document[key], list) or not document[key]:
+        if not isinstance(document.get(key), list) or not document[key]:
             raise InputError(f"{key}: expected a list that is not empty")
     first, durations = document["Q"][0], document["T_e"]
     skills = len(first) if isinstance(first, list) else 0
@@ -27,18 +29,25 @@ def read_mrta(document: dict[str, Any], unit_values: bool) -> Game:
         raise InputError("R: the first and last rows must be the all-zero depots")
     if len(durations) != len(needs):
         raise InputError(f"T_e: expected {len(needs)} durations, one per row of R")
-    tasks = []
-    for row in range(1, len(needs) - 1):
-        with located(f"T_e[{row}]"):
-            tasks.append((needs[row], 1 if unit_values else to_fraction(durations[row])))
-    return Game(robots, tasks)
+    values = [1] * len(needs) if unit_values else list(durations)
+    for row, value in enumerate(values):
+        if type(value) is not int:
+            with located(f"T_e[{row}]"):
+                values[row] = to_fraction(value)
+    return Game(robots, list(zip(needs, values, strict=True))[1:-1])
 
 
-def _skill_sets(key: str, rows: list[Any], skills: int) -> list[list[str]]:
+def _skill_sets(key: str, rows: list[Any], skills: int) -> list[frozenset[str]]:
     sets = []
     for index, row in enumerate(rows):
-        with located(f"{key}[{index}]"):
-            if not isinstance(row, list) or len(row) != skills:
-                raise InputError("expected a 0 or 1 per skill, as many as in the first row of Q")
-            sets.append(skill_names(sum(to_whole(x, 0, 1) << s for s, x in enumerate(row))))
+        if not isinstance(row, list) or len(row) != skills or row.count(0) + row.count(1) < skills:
+            raise InputError(
+                f"{key}[{index}]: expected a 0 or 1 per skill, as many as in the first row of Q"
+            )
+        sets.append(_named(tuple(map(bool, row))))
     return sets
+
+
+@lru_cache(1024)
+def _named(row: tuple[bool, ...]) -> frozenset[str]:
+    return frozenset(skill_names(mask_of(skill for skill, held in enumerate(row) if held)))

@@ -8,7 +8,7 @@ import numpy as np
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.games.model import LIMITS, Game
-from hsgcheck.masks import bits
+from hsgcheck.masks import bits, mask_of
 
 
 def skill_names(mask: int) -> list[str]:
@@ -36,8 +36,7 @@ def random_game(
 ) -> Game:
     """Each skill set is uniform among the non-empty ones, each value among 0.10, 0.11, ..., 1."""
     agents, skills, tasks = checked_sizes(agents, skills, tasks)
-    with located("seed"):
-        rng = np.random.default_rng(to_whole(seed, 0, 2**128) if isinstance(seed, int) else seed)
+    rng = _generator(seed)
 
     def skill_set(singleton: bool) -> list[str]:
         mask = 1 << int(rng.integers(skills)) if singleton else 0
@@ -53,3 +52,33 @@ def random_game(
         ],
         coalitions,
     )
+
+
+def mrta_game(
+    agents: int = 3,
+    skills: int = 3,
+    tasks: int = 8,
+    coalitions: int | None = None,
+    *,
+    unit_values: bool = False,
+    seed: int | np.random.Generator = 0,
+) -> Game:
+    """By MRTA-Benchmark's recipe: each skill by a fair coin, and durations of 50 to 99 as values.
+
+    Coins are tossed again for a robot or a task with no skill, and for a skill with no robot.
+    """
+    agents, skills, tasks = checked_sizes(agents, skills, tasks)
+    rng = _generator(seed)
+    held = np.zeros((agents + tasks, skills), bool)
+    while (empty := ~held.any(axis=1)).any() or not held[:agents].any(axis=0).all():
+        held[empty] = rng.random((empty.sum(), skills)) < 0.5
+        lacking = ~held[:agents].any(axis=0)
+        held[:agents, lacking] = rng.random((agents, lacking.sum())) < 0.5
+    named = [skill_names(mask_of(np.flatnonzero(row).tolist())) for row in held]
+    values = [1] * tasks if unit_values else rng.integers(50, 100, tasks).tolist()
+    return Game(named[:agents], zip(named[agents:], values, strict=True), coalitions)
+
+
+def _generator(seed: int | np.random.Generator) -> np.random.Generator:
+    with located("seed"):
+        return np.random.default_rng(to_whole(seed, 0, 2**128) if isinstance(seed, int) else seed)

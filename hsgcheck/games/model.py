@@ -204,7 +204,7 @@ def _task(index: int, given: Task | tuple[Iterable[str], Any]) -> Task:
     )
     with located(f"tasks[{index}].value"):
         value = to_fraction(number)
-        if value < 0:
+        if value.numerator < 0:
             raise InputError(f"a value cannot be negative, and this is {number}")
     return Task(_skills(skills, f"tasks[{index}]"), value, name or str(index + 1))
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
@@ -86,6 +87,12 @@ def _draw(axes: Any, plot: dict[str, Any]) -> None:
         used[bound] += 1
         form = {"line": ".-", "bound": "--", "points": "."}[series["style"]]
         handles += axes.plot(series["x"], series["y"], form, color=colour, markersize=4)
+        if len(margin := series.get("margin", ())):
+            ends = (np.array(series["y"]) + sign * np.array(margin) for sign in (-1, 1))
+            if series["style"] == "points":
+                axes.vlines(series["x"], *ends, color=colour, alpha=0.3, lw=8)
+            else:
+                axes.fill_between(series["x"], *ends, color=colour, alpha=0.2, lw=0)
     for place, shade in enumerate(plot["shades"]):
         colour = ["#888888", "#e69f00", "#56b4e9"][place % 3]
         handles.append(axes.axvspan(shade["start"], shade["end"], color=colour, alpha=0.15, lw=0))
@@ -94,6 +101,8 @@ def _draw(axes: Any, plot: dict[str, Any]) -> None:
             axes.set(**{f"{name}scale": "log"})
             axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(_tick))
+    if names := plot.get("x_names"):
+        axes.set_xticks(range(len(names)), names)
     if plot["y_limit"]:
         axes.set_ylim(-0.03 * plot["y_limit"], plot["y_limit"])
     axes.set(title=plot["title"], xlabel=plot["x_label"], ylabel=plot["y_label"])

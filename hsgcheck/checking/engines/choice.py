@@ -10,13 +10,14 @@ from hsgcheck.checking.engines.outcome import Context, Outcome
 from hsgcheck.checking.engines.sampling import sample_and_shrink
 from hsgcheck.checking.engines.statistical import count_failures
 from hsgcheck.checking.evaluation import Statement
+from hsgcheck.checking.experiments import Experiments
 from hsgcheck.checking.probe import NotLinear
 from hsgcheck.checking.run_domain import Runs
 
 
 def decide(statement: Statement, domain: Domain, context: Context) -> Outcome:
     """All values if the statement is linear; if not, a grid of values and then a sample."""
-    if isinstance(domain, Runs):
+    if isinstance(domain, Runs | Experiments):
         return count_failures(statement, domain, context)
     if not isinstance(domain, ValuedDomain):
         tried = try_every_instance(statement, domain, context)

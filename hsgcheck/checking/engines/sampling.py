@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from threading import RLock
 from typing import Any
 from unittest.mock import patch
 
@@ -12,6 +13,7 @@ from hsgcheck.checking.evaluation import Statement, evaluate, strain
 from hsgcheck.checking.probe import Undecided
 
 METHOD = "Hypothesis"
+_ONE_AT_A_TIME = RLock()  # a Dask worker may run several claims in threads
 
 
 class _Fails(Exception):
@@ -69,7 +71,7 @@ def _isolated() -> Iterator[None]:
     """
     from hypothesis.internal.conjecture import providers
 
-    providers.CONSTANTS_CACHE.cache.clear()
-    with patch.object(providers, "_get_local_constants", providers.Constants):
+    with _ONE_AT_A_TIME, patch.object(providers, "_get_local_constants", providers.Constants):
+        providers.CONSTANTS_CACHE.cache.clear()
         yield
-    providers.CONSTANTS_CACHE.cache.clear()
+        providers.CONSTANTS_CACHE.cache.clear()

@@ -11,6 +11,7 @@ import numpy as np
 from hsgcheck.checking.engines.bounds import Pair, bound_evidence
 from hsgcheck.checking.engines.outcome import Context, Outcome, Status
 from hsgcheck.checking.evaluation import Statement, evaluate
+from hsgcheck.checking.experiments import Experiments
 from hsgcheck.checking.run_domain import Runs
 from hsgcheck.formats.evidence import Constant
 
@@ -24,7 +25,7 @@ class Sample(NamedTuple):
     game: Any
 
 
-def _sample(statement: Statement, domain: Runs, job: tuple[Any, int]) -> Sample:
+def _sample(statement: Statement, domain: Runs | Experiments, job: tuple[Any, int]) -> Sample:
     results = [evaluate(statement, domain, run) for run in domain.play(*job)]
     pairs = [(float(a), float(b)) for result in results for a, b in result.condition.bounds]
     failures = sum(not result.holds for result in results)
@@ -40,7 +41,7 @@ def failure_interval(failures: int, runs: int, miss: float = 0.05) -> tuple[floa
     return float(low), float(high)
 
 
-def count_failures(statement: Statement, domain: Runs, context: Context) -> Outcome:
+def count_failures(statement: Statement, domain: Runs | Experiments, context: Context) -> Outcome:
     from scipy.special import bdtrc
 
     games, rng = domain.chosen_games(context.seed), np.random.default_rng([context.seed, 1])
@@ -58,7 +59,7 @@ def count_failures(statement: Statement, domain: Runs, context: Context) -> Outc
         return Outcome("sampled", METHOD, domain.describe(), 0)
 
     allowed, runs = 1 - domain.probability, domain.runs
-    worst = max(samples, key=lambda s: (s.failures, -len(s.game.agents), -len(repr(s.game))))
+    worst = max(samples, key=lambda s: (s.failures, -len(repr(s.game))))
     p_value = float(bdtrc(worst.failures - 1, runs, float(allowed))) if worst.failures else 1.0
     low, high = failure_interval(worst.failures, runs)
     rate = f"{worst.failures}/{runs} (95% interval {low:.2g} to {high:.2g})"

@@ -7,8 +7,7 @@ from hsgcheck.checking.claim import Paper, claim
 PAPER = Paper(
     "Online Learning for Decentralized Multi-Agent Planning in Repeated Hedonic Skill Games",
     "Jaber Valizadeh and Ray Telikani",
-    "Not checked here: the claims of novelty, the cited hardness results, and the experiments of "
-    "Figures 1 to 3.",
+    "Not checked here: the claims of novelty, and the cited hardness results.",
     main=(
         "hsg.lemma-1.singleton-tasks",
         "hsg.lemma-1.singleton-agents",
@@ -18,6 +17,7 @@ PAPER = Paper(
         "hsg.lemma-2.per-label",
         "hsg.theorem-2",
         "hsg.theorem-2.average",
+        "hsg.outperforms-baselines",
     ),
 )
 
@@ -37,6 +37,8 @@ MODULES = (
     "theorem_2_subclasses",
     "turn_taking",
     "remarks",
+    "sensitivity",
+    "baselines",
 )
 
 paper_claim = partial(claim, paper=PAPER, origin="paper")

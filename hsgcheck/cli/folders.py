@@ -1,0 +1,44 @@
+"""Lets a command that takes an instance file take a folder of them."""
+
+import io
+import json
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from typer import Exit
+
+from hsgcheck.errors import InputError
+
+
+def for_folders_too(command: Callable[..., None]) -> Callable[..., None]:
+    """With --json, the results are the list `instances`. A bad file does not stop the others."""
+
+    @wraps(command)
+    def run(file: Path, **options: Any) -> None:
+        if not file.is_dir():
+            return command(file, **options)
+        from hsgcheck.formats.instances import instance_files
+
+        as_json, faults = options.get("as_json"), 0
+        for place, name in enumerate(instance_files(file)):
+            printed, entry = io.StringIO(), {"file": name}
+            try:
+                with redirect_stdout(printed):
+                    command(Path(name), **options)
+            except InputError as error:
+                print(f"error: {error}", file=sys.stderr)
+                entry["error"], faults = str(error), faults + 1
+            if as_json:
+                entry |= json.loads(printed.getvalue() or "{}")
+                print("," if place else '{"instances": [', json.dumps(entry, ensure_ascii=False))
+            elif "error" not in entry:
+                print(f"== {name}\n{printed.getvalue()}")
+        if as_json:
+            print("]}")
+        raise Exit(2 if faults else 0)
+
+    return run

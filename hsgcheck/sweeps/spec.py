@@ -1,0 +1,149 @@
+"""The spec file of a sweep. Wherever it has a list of values, each is tried."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from inspect import signature
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from pydantic import StrictBool
+
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import to_whole
+from hsgcheck.formats.schema import FORMAT, Format, Name, Number, Section, folded
+from hsgcheck.games.generate import mrta_game, random_game
+from hsgcheck.options import choice, real
+from hsgcheck.welfare.generate import random_problem
+
+GENERATORS: dict[str, Any] = {"game": random_game, "mrta": mrta_game, "problem": random_problem}
+MAX_VARIANTS, MAX_COUNT = 10**4, 10**9
+
+Settings = dict[str, Any]
+
+
+class PlotSpec(Section):
+    x: Name
+    y: Name
+
+
+class _File(Section):
+    kind: str
+    format: Format = FORMAT
+    name: Name = ""
+    instances: list[str] | str = []  # noqa: RUF012
+    unit_values: StrictBool = False
+    generate: list[Settings] | Settings = []  # noqa: RUF012
+    solve: StrictBool = False
+    time_limit: Number = 60
+    learners: list[Settings | str] = []  # noqa: RUF012
+    parameters: Settings = {}  # noqa: RUF012
+    seeds: Any = 1
+    plots: list[PlotSpec] = []  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`sources` are paths as typed, or a generator's settings. `variants` are a learner's."""
+
+    folder: Path
+    sources: list[str | Settings]
+    unit_values: bool
+    solve: bool
+    time_limit: float
+    variants: list[Settings]
+    seeds: range | list[int]
+    plots: list[PlotSpec]
+
+    @property
+    def axes(self) -> list[str]:
+        """The columns that say which setting a row is of."""
+        generated = (source for source in self.sources if isinstance(source, dict))
+        names = (name for settings in (*generated, *self.variants) for name in settings)
+        return [name for name in dict.fromkeys(names) if name not in ("count", "seed")]
+
+
+def read_spec(document: Any, folder: Path) -> Spec:
+    file = _File.read(document)
+    if folded(file.kind) != "sweep":
+        raise InputError('kind: expected "sweep"')
+    sources: list[Any] = [path.strip() for path in _listed(file.instances)]
+    for path in sources:
+        if not (folder / path).exists():
+            raise InputError(f"instances: there is no {folder / path}")
+    with located("generate"):
+        sources += [_generator(one) for entry in _listed(file.generate) for one in _grid(entry)]
+    if not sources:
+        raise InputError("give instances, or generate")
+    if not (file.solve or file.learners):
+        raise InputError('give learners, or "solve": true')
+    with located("learners"):
+        entries = (
+            {"learner": entry} if isinstance(entry, str) else entry for entry in file.learners
+        )
+        variants = [
+            one for entry in entries for one in _grid(_keyed(file.parameters) | _keyed(entry))
+        ]
+        if not all(isinstance(variant.get("learner"), str) for variant in variants):
+            raise InputError('each is a name, or an object with the name under "learner"')
+        for name in {"seed", "runs", "trace"} & {name for variant in variants for name in variant}:
+            raise InputError(f"{name}: a row is one run, and `seeds` says how many there are")
+    with located("seeds"):
+        listed = [to_whole(seed, 0, MAX_COUNT) for seed in _listed(file.seeds)]
+        if not (seeds := sorted(set(listed)) if isinstance(file.seeds, list) else range(*listed)):
+            raise InputError("at least one is needed")
+    limit = real("time_limit", file.time_limit, positive=True)
+    return Spec(folder, sources, file.unit_values, file.solve, limit, variants, seeds, file.plots)
+
+
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
+
+
+def _keyed(settings: Mapping[str, Any]) -> Settings:
+    keyed = {name.strip().replace("-", "_"): value for name, value in settings.items()}
+    if len(keyed) < len(settings):
+        raise InputError("a key appears twice")
+    return keyed
+
+
+def _grid(settings: Mapping[str, Any]) -> Iterator[Settings]:
+    axes = {name: list(map(_plain, _listed(values))) for name, values in _keyed(settings).items()}
+    if not 0 < prod(map(len, axes.values())) <= MAX_VARIANTS:
+        raise InputError(f"expected from 1 to {MAX_VARIANTS:,} combinations of values")
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def _plain(value: Any) -> Any:
+    """Users' classes expect floats, and hsgcheck reads a float as its decimal."""
+    return (
+        float(value)
+        if isinstance(value, Decimal)
+        else value.strip()
+        if isinstance(value, str)
+        else value
+    )
+
+
+def _generator(given: Settings) -> Settings:
+    settings = {"recipe": "game", "count": 1, "seed": 0} | {k.lower(): v for k, v in given.items()}
+    settings["recipe"] = choice("recipe", str(settings["recipe"]), GENERATORS)
+    for name, least in (("count", 1), ("seed", 0)):
+        with located(name):
+            settings[name] = to_whole(settings[name], least, MAX_COUNT)
+    parameters = signature(GENERATORS[str(settings["recipe"])]).parameters
+    for name in settings.keys() - parameters.keys() - {"recipe", "count"}:
+        raise unknown("key", name, parameters)
+    for name, parameter in parameters.items():
+        if parameter.default is parameter.empty and name not in settings:
+            raise InputError(f"{name}: it is missing")
+    generated(settings, 0)
+    return settings
+
+
+def generated(settings: Settings, index: int) -> Any:
+    """Instance `index` has the seed `seed + index`, so one call makes it again."""
+    sizes = {name: value for name, value in settings.items() if name not in ("recipe", "count")}
+    return GENERATORS[settings["recipe"]](**sizes | {"seed": settings["seed"] + index})

@@ -1,0 +1,199 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+import hsgcheck as h
+from tests.support import CASES
+
+SPEC = {
+    "kind": "sweep",
+    "generate": {"recipe": "mrta", "agents": [3, 4], "count": 3},
+    "learners": ["ucb-ne", {"learner": "eps-greedy", "decay": [0.5, 0.9]}],
+    "parameters": {"rounds": 50},
+    "seeds": 2,
+    "solve": True,
+}
+# It takes a moment, and once in a while its process dies if a file says so.
+SLOW = """
+import os, time, hsgcheck
+class Slow(hsgcheck.Exp3):
+    def __init__(self, setting, rng):
+        super().__init__(setting, rng)
+        time.sleep(0.02)
+        if os.path.exists({trap!r}) and os.getpid() != {spared}:
+            os.remove({trap!r})
+            os._exit(1)
+"""
+SLOW_SPEC = {
+    "kind": "sweep",
+    "generate": {"recipe": "mrta", "agents": 2, "count": 10},
+    "learners": ["Slow"],
+    "parameters": {"rounds": 5},
+    "seeds": 8,
+}
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("slow.py").write_text(SLOW.format(trap=str(tmp_path / "trap"), spared=os.getpid()))
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    from distributed import LocalCluster
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as running:
+        yield running.scheduler_address
+
+
+@pytest.fixture(scope="module")
+def slow_table(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    (folder / "quick.py").write_text("from hsgcheck import Exp3 as Slow")
+    return h.sweep(SLOW_SPEC, folder / "out", code=folder / "quick.py", workers=1).table.read_text()
+
+
+def mrta_folder():
+    for name in ("problem_instances", "solutions"):
+        Path("data", name).mkdir(parents=True)
+    for number in range(3):
+        shutil.copy(CASES / "mrta-format.json", f"data/problem_instances/p{number}.json")
+        Path(f"data/solutions/s{number}.json").write_text('{"makespan": 1, "robot_schedules": {}}')
+
+
+def test_each_row_is_one_call_of_simulate():
+    done = h.sweep(SPEC, "out", workers=1)
+    table, means = pd.read_csv(done.table, float_precision="round_trip"), pd.read_csv(done.summary)
+    assert len(table) == done.rows == 2 * 3 * 3 * 2
+    row, game = table.iloc[-1], h.mrta_game(4, seed=2)
+    alone = h.simulate(game, "eps-greedy", rounds=50, decay=0.9, seed=1)
+    assert (row.average_regret, row.optimum) == (alone.average_regret, h.optimum(game).welfare)
+    samples = table.query("agents == 4 and decay == 0.9").groupby("instance").average_regret.mean()
+    (found,) = means.query(
+        "agents == 4 and decay == 0.9 and measure == 'average_regret'"
+    ).itertuples()
+    assert (found.mean, found.margin) == pytest.approx(
+        (samples.mean(), samples.sem() * stats.t.ppf(0.975, 2))
+    )
+    assert all("<svg" in plot.read_text() for plot in done.plots)
+
+
+def test_a_folder_with_its_solutions_and_a_bad_file(cli):
+    mrta_folder()
+    Path("data/problem_instances/p1.json").write_text('{"Q": [[1')
+    Path("spec.json").write_text('{"kind": "sweep", "instances": "data", "solve": true}')
+    done = cli("sweep", "spec.json", "--out", "data/out", "--workers", 1)
+    table = pd.read_csv("data/out/results.csv")
+    assert (done.status, "p1.json: not valid JSON" in done.err) == (2, True)
+    assert table.price_of_anarchy_exact.fillna("").tolist() == ["91/69", "", "91/69"]
+    solved = cli("solve", "data/", "--json")
+    assert [entry.get("price_of_anarchy") for entry in solved.json["instances"]] == [
+        "91/69",
+        None,
+        "91/69",
+    ]
+    shutil.copy(CASES / "twins.json", "data/problem_instances/p1.json")
+    assert cli("sweep", "spec.json", "--out", "data/out", "--workers", 1).status == 0
+    assert pd.read_csv("data/out/results.csv").optimum.tolist() == [364, 2, 364]
+    assert len(list(h.load_all("data"))) == 3
+    assert "unlike its solution" in cli("solve", "data/solutions/s0.json").err
+
+
+def test_a_changed_spec_or_an_edited_table_is_left_alone():
+    done = h.sweep(SPEC, "out", workers=1)
+    before = done.table.read_text()
+    assert h.sweep(SPEC | {"plots": [{"x": "learner", "y": "optimum"}]}, "out").resumed == done.rows
+    with pytest.raises(h.InputError, match="another spec"):
+        h.sweep(SPEC | {"seeds": 3}, "out")
+    assert done.table.read_text() == before
+    done.table.write_text("my notes")
+    with pytest.raises(h.InputError, match="edited"):
+        h.sweep(SPEC, "out")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"learners": ["slow.py:Slow"]}, "--code"),
+        ({"parameters": {"rouds": 5}}, "rouds"),
+        ({"generate": {"agents": 3}}, "skills"),
+        ({"plots": [{"x": "delta", "y": "optimum"}]}, "delta"),
+        ({"seeds": 0}, "seeds"),
+        ({"instances": "absent"}, "absent"),
+    ],
+)
+def test_a_bad_spec_writes_nothing(change, message):
+    with pytest.raises(h.InputError, match=message):
+        h.sweep(SPEC | change, "out")
+    assert not Path("out").exists()
+
+
+def test_a_name_never_becomes_a_formula():
+    shutil.copy(CASES / "twins.json", "=1+1.json")
+    done = h.sweep({"kind": "sweep", "instances": "=1+1.json", "solve": True}, "out")
+    assert pd.read_csv(done.table).instance.tolist() == ["'=1+1.json"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_sweep_resumes_to_the_same_table(stop, slow_table):
+    Path("spec.json").write_text(json.dumps(SLOW_SPEC))
+    command = [
+        sys.executable,
+        "-m",
+        "hsgcheck",
+        "sweep",
+        "spec.json",
+        "--out",
+        "out",
+        "--code",
+        "slow.py",
+    ]
+    journal = Path("out/.hsgcheck-journal")
+    with subprocess.Popen(command) as run:
+        while run.poll() is None and not (journal.exists() and journal.read_text().count("\n") > 2):
+            time.sleep(0.01)
+        with pytest.raises(h.InputError, match="another sweep"):
+            h.sweep("spec.json", "out", code="slow.py")
+        run.send_signal(stop)
+    with journal.open("a") as file:
+        file.write('{"tasks": 3, "dig')
+    done = h.sweep("spec.json", "out", code="slow.py", workers=1)
+    assert 0 < done.resumed < done.rows
+    assert done.table.read_text() == slow_table
+
+
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_a_lost_worker_loses_no_row(on_dask, request, slow_table):
+    Path("trap").touch()
+    scheduler = request.getfixturevalue("cluster") if on_dask else None
+    done = h.sweep(SLOW_SPEC, "out", code="slow.py", workers=2, scheduler=scheduler)
+    assert not Path("trap").exists()
+    assert done.table.read_text() == slow_table
+
+
+def test_a_cluster_gives_the_same_verdicts_and_witnesses(cli, cluster):
+    for command in (
+        "verify hsg.theorem-1.eq-6 hsg.lemma-2.martingale --effort quick",
+        "search optimum-is-stable --agents 3 --count 4",
+        "worst price-of-anarchy --agents 3 --skills 2",
+    ):
+        here = cli(*command.split(), "--json", "--workers", 1).json
+        assert cli(*command.split(), "--json", "--scheduler", cluster).json == here
+
+
+def test_the_recipe_at_other_sizes():
+    for agents, skills in ((1, 30), (3, 3), (50, 1)):
+        game = h.mrta_game(agents, skills, 8)
+        assert len({skill for agent in game.agents for skill in agent.skills}) == skills
+        assert all(50 <= task.value <= 99 for task in game.tasks)

@@ -14,6 +14,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Rewrites the published report, and the certificates that stand beside the proofs.
 reports: $(READY)

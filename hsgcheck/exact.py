@@ -1,7 +1,7 @@
 """Exact numbers from what users type, and integer arrays that cannot overflow."""
 
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from math import lcm
@@ -61,15 +61,6 @@ def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]
         if denominator.bit_length() > MAX_COMMON_DIGITS * 10 // 3:
             raise InputError(f"the common denominator has over {MAX_COMMON_DIGITS:,} digits")
     return [v.numerator * (denominator // v.denominator) for v in fractions], denominator
-
-
-def exact_path(kernel: Any, bound: int) -> tuple[Callable[..., Any], Any]:
-    """The kernel and array type for integers up to `bound`.
-
-    Past 64 bits the same kernel runs uncompiled on Python integers.
-    """
-    dtype = integer_type(bound)
-    return kernel.py_func if dtype is object else kernel, dtype
 
 
 def integer_type(bound: int) -> Any:

@@ -1,11 +1,16 @@
 import json
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hsgcheck import compiling
 from hsgcheck.cli import main
+
+# So that small test cases reach the compiled kernels.
+compiling._tiny_calls = repeat(compiling.TINY_CALLS)
 
 settings.register_profile(
     "seeded",

@@ -57,7 +57,8 @@ ALTERED = {
     "hsg.figure-2": ("comparisons=agents,tasks", "supported"),
     "hsg.figure-2.agents-and-tasks": ("comparisons=skills runs=80", "contradicted"),
     "hsg.figure-3": ("unit_values=true runs=40", "contradicted"),
-    "hsg.outperforms-baselines": ("probability=1/10 runs=100", "supported"),
+    "hsg.outperforms-baselines": ("unit_values=true runs=40", "contradicted"),
+    "hsg.outperforms-baselines.random-games": ("probability=1/10 runs=100", "supported"),
     "swp.matroid": ("quotas=none", "verified"),
     "swp.matroid.exactly-when": ("spare=1", "refuted"),
     "swp.greedy-half": ("ratio=51/100", "refuted"),
@@ -127,3 +128,8 @@ def test_theorem_2_is_passed_at_round_25995_on_the_chase():
 
 def test_the_horizons_from_which_theorem_4_3_applies():
     assert list(thresholds(2, 2).values()) == [46_923_776, 200_902_416, 2_585_477_786]
+
+
+def test_a_fourth_skill_passes_the_price_of_5_4():
+    ring = h.Game(map(list, ["ab", "bc", "cd", "da"]), [([skill], 1) for skill in "abcd"], 2)
+    assert str(h.solve(ring).price_of_anarchy) == "4/3"

@@ -7,8 +7,8 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import Kernel
 from hsgcheck.errors import InputError
 from hsgcheck.games.arrays import skill_matrix
 from hsgcheck.games.structure import Structure
@@ -17,7 +17,7 @@ from hsgcheck.masks import bits
 MAX_TERMS = 200_000
 
 
-@njit(cache=True)
+@Kernel
 def pure_deviations(
     labels: np.ndarray,
     holds: np.ndarray,
@@ -113,7 +113,7 @@ def _limit(terms: int) -> None:
         )
 
 
-@njit(cache=True)
+@Kernel
 def mixed_deviations(
     chance: np.ndarray,
     certain: np.ndarray,

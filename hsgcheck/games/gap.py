@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import exact_path, over_common_denominator, to_fraction
+from hsgcheck.exact import over_common_denominator, to_fraction
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.deviations import MixedTerms, mixed_deviations, mixed_terms, pure_deviations
 from hsgcheck.games.model import Game
@@ -83,7 +83,7 @@ def _in_floats(game: Game, profile: Any) -> NashGap:
     if not (plain and abs(chance.sum(axis=1) - 1).max() <= float(ROUNDING)):
         chance = np.array(mixed_profile(game, profile), float)
     table, split = np.empty_like(chance), 1 / np.maximum(np.arange(agents + 2), 1)
-    mixed_deviations(chance, np.ones(agents), *game.derived(float_terms), split, table)
+    mixed_deviations.compiled(chance, np.ones(agents), *game.derived(float_terms), split, table)
     gains: Any = (chance * (table.max(axis=1, keepdims=True) - table)).sum(axis=1).tolist()
     utilities, responses = (chance * table).sum(axis=1).tolist(), table.argmax(axis=1).tolist()
     return NashGap(
@@ -94,7 +94,7 @@ def _in_floats(game: Game, profile: Any) -> NashGap:
 def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[list[Any]]:
     structure = game.structure
     bound = (sum(pots.values()) + 1) * structure.skills * structure.holder_scale
-    kernel, dtype = exact_path(pure_deviations, bound)
+    kernel, dtype = pure_deviations.exactly(bound, len(labels) * game.coalitions * len(pots) <= 200)
     table = np.zeros((len(labels), game.coalitions), dtype)
     kernel(
         np.array(labels),
@@ -118,7 +118,7 @@ def expected_table(
     columns = list(zip(*chance, strict=True))
     place = {column: index for index, column in enumerate(dict.fromkeys(columns))}
     size = weight * min(prod(certain) * game.structure.holder_scale, 2**64)
-    kernel, dtype = exact_path(mixed_deviations, size)
+    kernel, dtype = mixed_deviations.exactly(size, terms.weights.size * len(place) <= 200)
     table = np.zeros((len(chance), len(place)), dtype)
     arrays = np.array(list(place), dtype).T.copy(), np.array(certain, dtype), *terms[:2]
     kernel(*arrays, terms.weights.astype(dtype), splits(game, dtype), table)

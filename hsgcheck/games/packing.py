@@ -4,9 +4,8 @@ import time
 from fractions import Fraction
 
 import numpy as np
-from numba import njit
 
-from hsgcheck.exact import exact_path
+from hsgcheck.compiling import Kernel
 from hsgcheck.games.pure import Outcome
 from hsgcheck.games.table import BlockTable
 
@@ -23,7 +22,7 @@ def best_packing(table: BlockTable, deadline: float) -> Outcome | None:
     lean_blocks = np.flatnonzero(lean)
     # With a label per agent the number of blocks needs no counting.
     counted = table.coalitions < table.agents
-    kernel, dtype = exact_path(_extend, table.most_welfare)
+    kernel, dtype = _extend.exactly(table.most_welfare, table.tiny)
     # best[rest, used]: the most welfare from `used` blocks that leave the agents `rest`.
     best = np.full((table.blocks, table.coalitions + 1 if counted else 1), -1, dtype)
     best[-1, 0] = 0
@@ -50,7 +49,7 @@ def best_packing(table: BlockTable, deadline: float) -> Outcome | None:
     return Outcome(welfare, table.profile(blocks))
 
 
-@njit(cache=True)
+@Kernel
 def _extend(
     best: np.ndarray,
     start: int,

@@ -12,9 +12,8 @@ from math import factorial, perm, prod
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from hsgcheck.exact import exact_path
+from hsgcheck.compiling import Kernel
 from hsgcheck.games.crowds import Crowds
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, from_blocks
@@ -111,7 +110,7 @@ def _tally(game: Game, table: BlockTable, deadline: float) -> PureEquilibria:
     for rows, complete in stable_batches(table):  # noqa: B007
         if len(rows):
             most = max(orderings, min(orderings * len(rows), table.coalitions**table.agents))
-            kernel, dtype = exact_path(_count_by_size, most)
+            kernel, dtype = _count_by_size.exactly(most, table.tiny)
             by_size = np.zeros(rows.shape[1] + 1, dtype)
             kernel(rows, table.counts, np.array([orderings], dtype), by_size)
             for size, count in enumerate(by_size.tolist()):
@@ -128,7 +127,7 @@ def _tally(game: Game, table: BlockTable, deadline: float) -> PureEquilibria:
     return PureEquilibria(partitions, profiles, complete, worst, best, game)
 
 
-@njit(cache=True)
+@Kernel
 def _count_by_size(
     rows: np.ndarray, counts: np.ndarray, orderings: np.ndarray, by_size: np.ndarray
 ) -> None:

@@ -7,8 +7,8 @@ of equal skills. A block is kept only if nobody would move between it and an ear
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import Kernel, helper
 from hsgcheck.games.table import BlockTable
 
 # The kernel hands back control this often, so that Ctrl-C and time limits work.
@@ -21,21 +21,21 @@ def stable_batches(table: BlockTable, first_batch: int = 4096) -> Iterator[tuple
     if table.coalitions == 1:
         yield np.array([[table.blocks - 1]]), True
         return
-    stay, join = _offers(table.rank, table.counts, table.sizes, table.strides)
+    stay, join = _offers.at_size(table.tiny)(table.rank, table.counts, table.sizes, table.strides)
     levels = min(table.coalitions, table.agents + 1)
     cursor = np.zeros((levels, 4), np.int64)
     per_kind = np.zeros((levels, 5, len(table.sizes)), np.int64)
     depth, rows = -2, first_batch
     while depth != -1:
         found = np.empty((rows, levels), np.int64)
-        count, depth = _resume(
+        count, depth = _resume.at_size(table.tiny)(
             stay, join, table.sizes, table.strides, table.coalitions, cursor, per_kind, depth, found
         )
         yield found[:count], depth == -1
         rows = min(rows * 4, 65_536)
 
 
-@njit(cache=True)
+@Kernel
 def _offers(
     rank: np.ndarray, counts: np.ndarray, sizes: np.ndarray, strides: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +56,7 @@ BLOCK, REST, UNPLACED, PRESENT = range(4)
 TAKEN, LEFT, KINDS, LEAST_HELD, BEST_OFFER = range(5)
 
 
-@njit(cache=True, inline="always")
+@helper(inline=True)
 def _fits(stay: np.ndarray, join: np.ndarray, per_kind: np.ndarray, depth: int, block: int) -> bool:
     """Whether nobody would move between `block` and those placed above `depth`."""
     row, level = np.uint64(block), np.uint64(depth)  # unsigned: no test for negative indices
@@ -67,7 +67,7 @@ def _fits(stay: np.ndarray, join: np.ndarray, per_kind: np.ndarray, depth: int, 
     return margin >= 0
 
 
-@njit(cache=True)
+@Kernel
 def _resume(
     stay: np.ndarray,
     join: np.ndarray,

@@ -11,16 +11,16 @@ from math import inf, prod
 from operator import mul
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import Kernel
 from hsgcheck.errors import InputError
-from hsgcheck.exact import exact_path, integer_type
+from hsgcheck.exact import integer_type
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.crowds import filled
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile
 
-SMALL_ENTRIES, MAX_ENTRIES = 2**14, 2**26
+SMALL_ENTRIES, MAX_ENTRIES, TINY_AGENTS = 2**14, 2**26, 6
 
 
 class BlockTable:
@@ -31,6 +31,7 @@ class BlockTable:
         self.kinds = structure.kinds
         self.agents = len(game.agents)
         self.coalitions = game.coalitions
+        self.tiny = self.agents <= TINY_AGENTS and structure.skills * len(structure.tasks) <= 200
         radices = [len(kind) + 1 for kind in self.kinds]
         self.blocks = prod(radices)
         if self.blocks * (len(radices) + structure.skills) > MAX_ENTRIES:
@@ -43,10 +44,10 @@ class BlockTable:
         self.denominator = structure.skill_scale * game.whole_values[1]
         pots = skill_pots(game)
         total = sum(pot * needs.bit_count() for needs, pot in pots.items())
-        kernel, dtype = exact_path(_tabulate, max(total, 1) * structure.holder_scale)
+        kernel, dtype = _tabulate.exactly(max(total, 1) * structure.holder_scale, self.tiny)
         masks = [structure.agents[kind[0]] for kind in self.kinds] + list(pots)
         matrix = skill_matrix(masks, structure.skills)
-        self.counts = _counts(self.sizes, self.strides, self.blocks)
+        self.counts = _counts.at_size(self.tiny)(self.sizes, self.strides, self.blocks)
         value, utility = kernel(
             self.counts,
             matrix[: len(radices)],
@@ -90,7 +91,7 @@ def _ranks(utilities: np.ndarray) -> list[int]:
     return [rank[utility] for utility in listed]
 
 
-@njit(cache=True)
+@Kernel
 def _counts(sizes: np.ndarray, strides: np.ndarray, blocks: int) -> np.ndarray:
     counts = np.empty((len(sizes), blocks), np.int16)
     for kind in range(len(sizes)):
@@ -103,7 +104,7 @@ def _counts(sizes: np.ndarray, strides: np.ndarray, blocks: int) -> np.ndarray:
     return counts
 
 
-@njit(cache=True)
+@Kernel
 def _tabulate(
     counts: np.ndarray, holds: np.ndarray, needs: np.ndarray, pots: np.ndarray, split: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

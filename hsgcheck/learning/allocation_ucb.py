@@ -5,9 +5,10 @@ from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
-from numba import float64, int64, njit, types, void
+from numba import float64, int64, types, void
 from numba.extending import is_jitted
 
+from hsgcheck.compiling import jit
 from hsgcheck.errors import InputError
 from hsgcheck.learning.market import MAX_SEPARATE_ROUNDS, Market
 from hsgcheck.options import real
@@ -51,7 +52,7 @@ _NOISE = types.FunctionType(float64(float64, float64, float64, float64))
 _F1, _F2, _I1 = float64[::1], float64[:, ::1], int64[::1]
 
 
-@njit(void(_NOISE, _F2, _F2, _F1, _F2, _I1, _I1, _F1), cache=True)
+@jit(void(_NOISE, _F2, _F2, _F1, _F2, _I1, _I1, _F1))
 def _play(
     noise: Callable[..., float],
     means: np.ndarray,

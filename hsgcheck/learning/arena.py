@@ -49,7 +49,7 @@ class Arena:
         self.players, self.setting, self.streams = players, setting, streams
         self.deviation, self.game = deviation, _game_arrays(game)
         self.scratch = loop.scratch(setting.agents, setting.coalitions)
-        kernels = players.learn, noise_model, pure_deviations, mixed_deviations
+        kernels = players.learn, noise_model, pure_deviations.compiled, mixed_deviations.compiled
         if players.compiled and is_jitted(noise_model):
             self.loop, self.kernels = (
                 loop.play.get_overload(loop.play.signatures[0]),

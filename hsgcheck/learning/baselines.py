@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import jit
 from hsgcheck.learning.compiled import OWN, PER_ROUND, STRATEGY, CompiledLearner
 from hsgcheck.learning.protocol import Setting
 from hsgcheck.options import real
@@ -12,7 +12,7 @@ from hsgcheck.options import real
 PLAYS, TOTAL, MEAN, RATE = range(OWN, OWN + 4)
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _epsilon_greedy(
     state: np.ndarray,
     parameters: np.ndarray,
@@ -59,7 +59,7 @@ class EpsilonGreedy(CompiledLearner):
         self.state[0, RATE] = real("explore", explore, 1)
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _thompson(
     state: np.ndarray,
     parameters: np.ndarray,
@@ -97,7 +97,7 @@ class Thompson(CompiledLearner):
         super().__init__(setting, rng, scale, draws=setting.coalitions)
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _ignore(
     state: np.ndarray,
     parameters: np.ndarray,

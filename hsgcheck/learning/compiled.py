@@ -15,7 +15,7 @@ from hsgcheck.learning.protocol import Setting
 STRATEGY, LOW, HIGH, OWN = range(4)
 
 # Kernels that run every round allocate nothing, so they can skip reference counting.
-PER_ROUND: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+PER_ROUND: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 
 class CompiledLearner:

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import boolean, float64, int16, njit, types, uint64, void
+from numba import boolean, float64, int16, types, uint64, void
 
+from hsgcheck.compiling import jit
 from hsgcheck.learning.compiled import HIGH, LOW, PER_ROUND, STRATEGY
 
 GAP, REALISED_GAP, WELFARE = range(3)  # rows of `scores`
@@ -50,7 +51,7 @@ def scratch(agents: int, coalitions: int) -> tuple[np.ndarray, ...]:
     return (*per_agent, *tables, np.zeros((2, agents)))
 
 
-@njit(**PER_ROUND, inline="always")
+@jit(**PER_ROUND, inline="always")
 def _draw_labels(state: np.ndarray, draws: np.ndarray, labels: np.ndarray) -> bool:
     """Sample each agent's label, and say whether the whole profile was pure."""
     pure = True
@@ -65,7 +66,7 @@ def _draw_labels(state: np.ndarray, draws: np.ndarray, labels: np.ndarray) -> bo
     return pure
 
 
-@njit(**PER_ROUND, inline="always")
+@jit(**PER_ROUND, inline="always")
 def _memo_slot(memo_labels: np.ndarray, labels: np.ndarray, coalitions: int) -> tuple[Any, bool]:
     """The profile's slot in the memo, and whether it is there already."""
     slot = np.int64(0)
@@ -77,7 +78,7 @@ def _memo_slot(memo_labels: np.ndarray, labels: np.ndarray, coalitions: int) -> 
     return np.uint64(slot), differences == 0
 
 
-@njit(**PER_ROUND, inline="always")
+@jit(**PER_ROUND, inline="always")
 def _copy_strategies(state: np.ndarray, chance: np.ndarray) -> bool:
     """Copy the strategies to `chance`, and say whether that changed it."""
     changed = False
@@ -88,7 +89,7 @@ def _copy_strategies(state: np.ndarray, chance: np.ndarray) -> bool:
     return changed
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _assess(table: np.ndarray, chance: np.ndarray, out: np.ndarray) -> None:
     """Each agent's utility and gain. Summed as shortfalls, a gain is never below zero."""
     for agent in range(len(table)):
@@ -101,7 +102,7 @@ def _assess(table: np.ndarray, chance: np.ndarray, out: np.ndarray) -> None:
         out[GAIN, agent], out[UTILITY, agent] = gain, utility
 
 
-@njit(**PER_ROUND, inline="always")
+@jit(**PER_ROUND, inline="always")
 def _covers(state: np.ndarray, history: np.ndarray, agent: int, label: Any, slack: float) -> bool:
     """Whether the label's interval holds the average true utility of its plays."""
     plays, total = history[agent, label, PLAYS], history[agent, label, TRUE_TOTAL]
@@ -109,7 +110,7 @@ def _covers(state: np.ndarray, history: np.ndarray, agent: int, label: Any, slac
     return (low * plays <= total) & (total <= high * plays)
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _covers_all(state: np.ndarray, history: np.ndarray, slack: float) -> bool:
     for agent in range(len(state)):
         for label in range(state.shape[2]):
@@ -118,7 +119,7 @@ def _covers_all(state: np.ndarray, history: np.ndarray, slack: float) -> bool:
     return True
 
 
-@njit(**PER_ROUND, inline="always")
+@jit(**PER_ROUND, inline="always")
 def _account(
     assessment: np.ndarray, gains: np.ndarray, realised: np.ndarray
 ) -> tuple[float, float, float]:
@@ -132,7 +133,7 @@ def _account(
     return gap, realised_gap, welfare
 
 
-@njit(_SIGNATURE, **PER_ROUND, nogil=True)
+@jit(_SIGNATURE, **PER_ROUND, nogil=True)
 def play(
     learn: Callable[..., None],
     noise: Callable[..., float],

@@ -3,35 +3,35 @@
 import math
 from collections.abc import Callable
 
-from numba import njit
 from numba.extending import is_jitted
 
+from hsgcheck.compiling import jit
 from hsgcheck.errors import InputError
 from hsgcheck.options import choice
 
 NoiseModel = Callable[[float, float, float, float], float]
 
 
-@njit(cache=True)
+@jit()
 def gaussian(mean: float, draw: float, deviation: float, max_utility: float) -> float:
     """Keeps the mean, and may leave [0, u_max]."""
     return mean + deviation * draw
 
 
-@njit(cache=True)
+@jit()
 def clipped(mean: float, draw: float, deviation: float, max_utility: float) -> float:
     """Stays in [0, u_max], which shifts a mean that is near either end."""
     return min(max(mean + deviation * draw, 0.0), max_utility)
 
 
-@njit(cache=True)
+@jit()
 def bounded(mean: float, draw: float, deviation: float, max_utility: float) -> float:
     """Clipped equally on both sides, so it keeps the mean and stays in [0, u_max]."""
     room = max(min(mean, max_utility - mean), 0.0)
     return mean + min(max(deviation * draw, -room), room)
 
 
-@njit(cache=True)
+@jit()
 def bernoulli(mean: float, draw: float, deviation: float, max_utility: float) -> float:
     """Either 0 or u_max: the widest noise that keeps the mean. It ignores the deviation."""
     return max_utility if math.erfc(draw / math.sqrt(2)) / 2 * max_utility < mean else 0.0

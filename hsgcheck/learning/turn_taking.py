@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import jit
 from hsgcheck.learning.compiled import OWN, PER_ROUND, STRATEGY, CompiledLearner
 from hsgcheck.learning.protocol import Setting
 
@@ -38,7 +38,7 @@ class Schedule(NamedTuple):
         return passes * self.exploring + switches * self.rest + 2.5 * self.accuracy * rounds
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _learn(
     state: np.ndarray,
     parameters: np.ndarray,

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import jit
 from hsgcheck.errors import located
 from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.learning.compiled import HIGH, LOW, OWN, PER_ROUND, STRATEGY, CompiledLearner
@@ -18,7 +18,7 @@ from hsgcheck.options import choice
 PLAYS, TOTAL, FIRST, TARGET, GAIN = range(OWN, OWN + 5)
 
 
-@njit(**PER_ROUND, inline="always")
+@jit(**PER_ROUND, inline="always")
 def best_response_loop(
     state: np.ndarray, profile: np.ndarray, epsilon: Any, last: int, tie_draws: np.ndarray
 ) -> bool:
@@ -53,7 +53,7 @@ def best_response_loop(
     return movers <= last
 
 
-@njit(**PER_ROUND)
+@jit(**PER_ROUND)
 def _learn(
     state: np.ndarray,
     parameters: np.ndarray,

@@ -14,7 +14,8 @@ PURE_PLAY = (
 )
 LOCKSTEP = (
     "Without noise, agents with equal skills, the same first label and the same deterministic tie "
-    "rule pick the same label in every round (proofs/lockstep.md)."
+    "rule pick the same label in every round, if Algorithm 2 starts from the profile last played "
+    "(proofs/lockstep.md)."
 )
 LINEAR_GROWTH = (
     "A regret that grows linearly in T passes every constant multiple of sqrt(T log T) "
@@ -29,8 +30,9 @@ CONSTANT_PLAY = (
     "(proofs/definition-2.md)."
 )
 SECOND_ROUND = (
-    "Without noise, if all agents start on label 0 they stay there in round 2, and Algorithm 2 "
-    "then moves one agent per iteration (proofs/algorithm-2.md)."
+    "Without noise, if all agents start on label 0 and Algorithm 2 starts from the profile last "
+    "played, they stay there in round 2, and it then moves one agent per iteration "
+    "(proofs/algorithm-2.md)."
 )
 MIRROR = (
     "Where a problem and its mirror image differ by at most 2 epsilon, one oracle is within "

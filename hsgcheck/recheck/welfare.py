@@ -20,7 +20,9 @@ class Problem:
     def __init__(self, document: dict[str, Any]) -> None:
         names, agents = document["items"], document["agents"]
         self._n, self._m = whole(len(names), 1, MAX_ITEMS), whole(len(agents), 1, 20)
-        require(len(set(names)) == self._n, "an item's name is used twice")
+        require(
+            len({n for n in names if isinstance(n, str)}) == self._n, "items need distinct names"
+        )
         self._quotas = [whole(agent.get("quota", self._n), 0, 10**9) for agent in agents]
         self._bundles = [
             frozenset(j for j in range(self._n) if s >> j & 1) for s in range(2**self._n)

@@ -100,7 +100,7 @@ def _draw(axes: Any, plot: dict[str, Any]) -> None:
         if plot[f"log_{name}"]:
             axes.set(**{f"{name}scale": "log"})
             axis.set_minor_locator(NullLocator())
-        axis.set_major_formatter(FuncFormatter(_tick))
+        axis.set_major_formatter(FuncFormatter(partial(_tick, plot[f"log_{name}"])))
     if names := plot.get("x_names"):
         axes.set_xticks(range(len(names)), names)
     if plot["y_limit"]:
@@ -109,7 +109,8 @@ def _draw(axes: Any, plot: dict[str, Any]) -> None:
     axes.legend(handles, [item["label"] for item in (*plot["series"], *plot["shades"])])
 
 
-def _tick(value: float, _: object) -> str:
-    if value > 0 and abs(power := math.log10(value)) >= 4 and math.isclose(power, round(power)):
+def _tick(logarithmic: bool, value: float, _: object) -> str:
+    power = math.log10(value) if logarithmic and value > 0 else 0
+    if abs(power) >= 4 and math.isclose(power, round(power)):
         return "10" + str(round(power)).translate(_RAISED)
     return f"{round(value, 12):,g}"

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from hsgcheck.exact import exact_path
+from hsgcheck.compiling import Kernel
 
 
 def best_assignment(weights: np.ndarray, quotas: Any) -> np.ndarray:
@@ -16,13 +15,13 @@ def best_assignment(weights: np.ndarray, quotas: Any) -> np.ndarray:
     agents, items = weights.shape
     if min(quotas) >= items:
         return weights.argmax(axis=0)
-    kernel, dtype = exact_path(_insert_items, 2 * (agents + 2) * int(weights.max()))
+    kernel, dtype = _insert_items.exactly(2 * (agents + 2) * int(weights.max()), weights.size <= 30)
     padded = np.zeros((agents + 1, items), dtype)
     padded[:agents] = weights
     return kernel(padded, np.array([*quotas, items]))
 
 
-@njit(cache=True)
+@Kernel
 def _insert_items(weights: np.ndarray, room: np.ndarray) -> np.ndarray:
     """Each item in turn starts the best chain of displacements, found by Bellman and Ford."""
     agents, items = weights.shape

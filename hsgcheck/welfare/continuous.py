@@ -7,10 +7,10 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from hsgcheck.compiling import Kernel
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import exact_path, over_common_denominator, to_fraction, to_whole
+from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
 from hsgcheck.options import choice
 from hsgcheck.welfare.assignment import best_assignment
 from hsgcheck.welfare.oracle import Oracle
@@ -79,16 +79,15 @@ class _Expected:
         ]
         answers = [getattr(answer, "exact", answer) for answer in answers]
         self.steps, self.marginal = steps, marginal
-        self.kernel: Any = _gradients
         if oracle.items <= MAX_ITEMS_IN_FRACTIONS and not any(
             isinstance(a, float) for a in answers
         ):
             answers, _ = over_common_denominator(map(to_fraction, answers))
-            self.kernel, dtype = exact_path(
-                _gradients, 4 * max(map(abs, answers)) * steps**oracle.items + steps**oracle.items
+            self.kernel, dtype = _gradients.exactly(
+                4 * max(map(abs, answers)) * steps**oracle.items + steps**oracle.items
             )
         else:
-            dtype = float
+            self.kernel, dtype = _gradients.compiled, float
         self.tables = np.array(answers, dtype).reshape(oracle.agents, -1)
 
     def __call__(self, counts: np.ndarray) -> np.ndarray:
@@ -99,7 +98,7 @@ class _Expected:
         return gradients * outside if self.marginal else gradients
 
 
-@njit(cache=True)
+@Kernel
 def _gradients(tables: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
     """All partial derivatives in O(2^N): fold away the higher items, and weigh the lower ones."""
     gradients, items = np.zeros_like(inside), inside.shape[1]

@@ -5,10 +5,11 @@ they can be listed by adding one item at a time.
 """
 
 import numpy as np
-from numba import njit
 
-from hsgcheck.exact import exact_path
+from hsgcheck.compiling import Kernel
 from hsgcheck.welfare.forms import CappedSum, Form
+
+TINY_ITEMS = 5
 
 Offers = tuple[np.ndarray, np.ndarray]  # bundles, the empty one first, and their values
 
@@ -16,14 +17,16 @@ Offers = tuple[np.ndarray, np.ndarray]  # bundles, the empty one first, and thei
 def lean_offers(form: Form, items: int, quota: int) -> tuple[Offers, int]:
     """The offers, and the denominator of their values."""
     if isinstance(form, CappedSum):
-        kernel, dtype = exact_path(_lean_sums, 2 * form.cap)
+        kernel, dtype = _lean_sums.exactly(2 * form.cap, items <= TINY_ITEMS)
         return kernel(np.array([*form.values, form.cap], dtype), quota), form.denominator
     table, denominator = form.table()
-    bundles = (_lean.py_func if table.dtype == object else _lean)(table, items, quota)
+    bundles = (_lean.py_func if table.dtype == object else _lean.at_size(items <= TINY_ITEMS))(
+        table, items, quota
+    )
     return (bundles, table[bundles]), denominator
 
 
-@njit(cache=True)
+@Kernel
 def _lean(table: np.ndarray, items: int, quota: int) -> np.ndarray:
     bundles, sizes = np.empty(len(table), np.int32), np.empty(len(table), np.int8)
     bundles[0], sizes[0], count = 0, 0, 1
@@ -40,7 +43,7 @@ def _lean(table: np.ndarray, items: int, quota: int) -> np.ndarray:
     return bundles[:count]
 
 
-@njit(cache=True)
+@Kernel
 def _lean_sums(values_and_cap: np.ndarray, quota: int) -> Offers:
     """Adding items in falling order of value, a bundle is lean if the one before was not capped."""
     values, cap = values_and_cap[:-1], values_and_cap[-1]

@@ -11,12 +11,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
-from hsgcheck.exact import exact_path
+from hsgcheck.compiling import Kernel, helper
 from hsgcheck.welfare.model import Bundles
-from hsgcheck.welfare.offers import Offers
+from hsgcheck.welfare.offers import TINY_ITEMS, Offers
 
 UNIT = 4096  # prices are finer than values by this factor
 PRICE_ROUNDS, ROUNDS_PER_CALL, FEW_BUNDLES = 240, 20, 150
@@ -32,7 +30,8 @@ def best_bundles(
     """The best allocation found, and a bound on welfare, with agent i's values times scales[i]."""
     tops = [int(values.max()) * scale for (_, values), scale in zip(offers, scales, strict=True)]
     most = 8 * UNIT * (max(*tops, *scales) * (items + len(offers)))
-    (tighten, dtype), search = exact_path(_tighten, most), exact_path(_search, most)[0]
+    tiny = items <= TINY_ITEMS and len(offers) <= TINY_ITEMS
+    (tighten, dtype), search = _tighten.exactly(most, tiny), _search.exactly(most, tiny)[0]
     best, chosen = np.array([0, sum(tops) * UNIT], dtype), np.zeros(len(offers), np.int64)
     prices = np.zeros((2, items), dtype)
 
@@ -75,7 +74,7 @@ STEP, STALLED, DIRECTION = range(3)  # entries of `pace`; the direction has one 
 HALF = 10  # a bundle's price is looked up in two tables, for this many items each
 
 
-@register_jitable
+@helper()
 def _price_tables(prices: np.ndarray) -> np.ndarray:
     tables = np.zeros((2, 1 << HALF), prices.dtype)
     for item in range(len(prices)):
@@ -85,12 +84,12 @@ def _price_tables(prices: np.ndarray) -> np.ndarray:
     return tables
 
 
-@register_jitable
+@helper()
 def _price(tables: np.ndarray, bundle: Any) -> Any:
     return tables[0, np.uint32(bundle & (1 << HALF) - 1)] + tables[1, np.uint32(bundle >> HALF)]
 
 
-@register_jitable
+@helper()
 def _favourite(
     bundles: np.ndarray, worth: np.ndarray, start: int, end: int, taken: int
 ) -> tuple[int, Any]:
@@ -102,7 +101,7 @@ def _favourite(
     return place, top
 
 
-@njit(cache=True)
+@Kernel
 def _tighten(
     bundles: np.ndarray,
     values: np.ndarray,
@@ -210,7 +209,7 @@ TAKEN, PICKED, FREE = range(3)  # columns of `stack`
 WELFARE, HOPE = range(2)  # columns of `gained`; HOPE bounds welfare but for this agent's surplus
 
 
-@njit(cache=True)
+@Kernel
 def _search(
     offers: tuple[np.ndarray, np.ndarray, np.ndarray],
     tables: np.ndarray,

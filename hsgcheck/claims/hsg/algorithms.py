@@ -65,7 +65,8 @@ def returns_near_best(estimates: Any, epsilon: Any, *, factor: Fraction = Fracti
     id="hsg.algorithm-2.short-loop",
     source="Algorithm 2",
     kind="edge case",
-    reading="Without the condition on the loop's length, which fails only if u_max < ε.",
+    reading="Without the condition on the loop's length, which fails only if u_max < ε. Each call "
+    "starts from the profile last played.",
     necessary=True,
     premises=[SECOND_ROUND],
     proof=Proof("algorithm-2.md"),

@@ -92,7 +92,7 @@ def under_other_choices(found: Findings) -> Iterator[Any]:
         leading += [name] * leads(means)
     yield Constant(
         "Settings in which UCB-NE leads in both means",
-        "all",
+        "",
         "; ".join(leading) or f"none of {len(rows)}",
     )
     columns = ["Setting", "Regret", "Welfare", "Games that it leads"]
@@ -100,14 +100,25 @@ def under_other_choices(found: Findings) -> Iterator[Any]:
 
 
 in_general = paper_claim(
-    Experiments(["ranking"], runs=by_effort(600, 800, 3000)),
+    Experiments(["ranking"], runs=by_effort(20, 20, 200)),
     id="hsg.outperforms-baselines",
     title="UCB-NE outperforms the baselines",
-    statement="On most games of the size of Figure 3, UCB-NE has less regret and more welfare than "
-    "both ε-greedy and Thompson sampling.",
+    statement="UCB-NE consistently has less regret and more welfare than both ε-greedy and Thompson "
+    "sampling.",
     source="Introduction and conclusion",
-    kind="empirical claim",
-    reading=f'"Consistently" is read as "on at least half of random games". {SETTING} {REGRET} '
-    "Other settings, in the table, come nearer to half or further from it.",
+    reading="The paper's games, values and q are not published, so the table varies them, at the "
+    f"size of Figure 3. {REGRET}",
+    underspecified=True,
     measure=under_other_choices,
+)(ranks_first)
+
+on_random_games = paper_claim(
+    Experiments(["ranking"], runs=by_effort(600, 800, 3000)),
+    id="hsg.outperforms-baselines.random-games",
+    title="On most random games of one kind, UCB-NE outperforms both baselines",
+    statement="On at least half of the random games with $n = 5$, $k = 3$ and $m = 2$, UCB-NE has "
+    "less regret and more welfare than both ε-greedy and Thompson sampling.",
+    source="Figure 3",
+    origin="extension",
+    reading=f"{SETTING} {REGRET} The verdict is for this setting alone.",
 )(ranks_first)

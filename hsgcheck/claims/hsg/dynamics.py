@@ -69,17 +69,17 @@ def tight_prices(found: Findings) -> Iterator[Any]:
 
 
 @paper_claim(
-    Games(agents=4, skills=by_effort(3, 3, 4), singleton_tasks=True, coalitions=2),
+    Games(agents=4, skills=3, singleton_tasks=True, coalitions=2),
     id="hsg.prices",
     source="The paper's comparison of welfare",
     origin="extension",
-    reading="For up to four agents. The table gives the tight constants of other small classes.",
+    reading="With a fourth skill the price reaches 4/3. The table gives the tight constants of other small classes.",
     measure=tight_prices,
 )
 def price_of_anarchy(game: Any, *, most: Fraction = Fraction(5, 4)) -> Any:
     r"""In small games with singleton tasks and two labels, the price of anarchy is at most 5/4
 
-    With singleton tasks, $q = 2$ and $n \le 4$, every pure equilibrium has at least $4/5$ of the
-    optimal welfare.
+    With singleton tasks, $q = 2$, $n \le 4$ and $k \le 3$, every pure equilibrium has at least
+    $4/5$ of the optimal welfare.
     """
     return solve(game).price_of_anarchy <= most

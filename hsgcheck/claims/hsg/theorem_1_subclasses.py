@@ -83,8 +83,9 @@ def all_at_once(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     id="hsg.theorem-1.subclasses",
     source="Theorem 1, as the introduction limits it",
     kind="edge case",
-    reading="UCB-NE without noise, all agents starting on one label and breaking ties alike. The "
-    "paper allows this, but the verdict depends on it.",
+    reading="UCB-NE without noise, all agents starting on one label and breaking ties alike, "
+    "with Algorithm 2 starting from the profile last played. The paper allows this, but the "
+    "verdict depends on it.",
     necessary=True,
     premises=[LOCKSTEP],
     proof=Proof("lockstep.md"),
@@ -107,13 +108,14 @@ def in_lockstep(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
         rounds=500,
         runs=60,
         epsilon=EPSILON,
+        noise_model="bounded",
         options={"first": 0, "ties": "lowest"},
     ),
     id="hsg.theorem-1.subclasses.noisy",
     source="Theorem 1, as the introduction limits it",
     kind="theorem",
-    reading="Singleton tasks, the experiments' noise 0.1, ε = 0.1, all agents starting on one "
-    'label. "With high probability" is read as 1 - δ = 0.9.',
+    reading="Singleton tasks, noise 0.1 kept within [0, u_max], ε = 0.1, all agents starting on "
+    'one label, and ties going to the lowest. "With high probability" is read as 1 - δ = 0.9.',
     instead=["hsg.theorem-1.singleton-tasks"],
 )
 def with_noise(run: Any, *, factor: Fraction = Fraction(1)) -> Any:

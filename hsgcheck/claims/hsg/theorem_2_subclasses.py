@@ -22,14 +22,14 @@ SOURCE = "Theorem 2, as the introduction limits it"
     id="hsg.theorem-2.subclasses",
     source=SOURCE,
     kind="edge case",
-    reading="Without noise, all agents starting on one label and breaking ties alike. The paper "
-    "allows this, but the verdict depends on it: noise breaks the lockstep.",
+    reading="Without noise, all agents starting on one label and breaking ties alike, with "
+    "Algorithm 2 starting from the profile last played. The paper allows this, but the verdict "
+    "depends on it: noise can break the lockstep.",
     necessary=True,
     premises=[LOCKSTEP, LINEAR_GROWTH],
     proof=Proof("lockstep.md", [BOUND_IS_SUBLINEAR]),
     measure=partial(on_the_witness, noise=0, first=0),
-    repair="Assume noise or random tie-breaking. No proof is known then, but the "
-    "sampled runs stay within the bound.",
+    repair="Assume noise. No proof is known then, but the sampled runs stay within the bound.",
     instead=[
         "hsg.theorem-2.noisy-singleton-tasks",
         "hsg.theorem-2.noisy-singleton-agents",
@@ -53,7 +53,7 @@ def in_lockstep(game: Any, *, constant: Fraction = Fraction(1), delta: Fraction 
 def with_noise(run: Any, *, constant: Fraction = Fraction(1)) -> Any:
     r"""With noise, UCB-NE's regret is within the bound
 
-    With probability at least $1-\delta$,
+    With task values from 0.1 to 1, with probability at least $1-\delta$,
     $\sum_{t=1}^T \Delta_t \le \sqrt{n^3 T \log(n^2T/\delta)}\left(\sqrt{n^3}+1\right)$.
     """
     delta = Fraction(str(run.delta))
@@ -79,7 +79,8 @@ def noisy_claim(singleton: str) -> Any:
         title=f"With singleton {singleton} and noise, UCB-NE's regret is within the bound",
         source=SOURCE,
         reading="With the experiments' noise 0.1 and the constant 1, at a horizon where the bound "
-        "is not vacuous. Whether the rate holds for all T is open.",
+        "is not vacuous. For large u_max the unscaled bonus may never explore, and the constant 1 "
+        "fails. Whether the rate holds for all T is open.",
         measure=on_the_sample,
     )(with_noise)
 

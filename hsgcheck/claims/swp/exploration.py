@@ -139,7 +139,7 @@ def is_least(plays: Any, weight: Any, eta: Any, rounds: Any) -> Any:
     Numbers(agents=[1, 2, 5], delta=[1, 9], eta=[6, 4**8], rounds=[100, 10**9]),
     id="swp.m-star",
     source="Sections 4 and 5.1",
-    reading="Before m is rounded up, with C = M.",
+    reading="Before m is rounded up, with C = M. The objective is inferred from the printed m.",
     proof=Proof(
         "plays.md",
         [

@@ -89,7 +89,7 @@ def regret_evidence(found: Findings) -> Iterator[Any]:
         Series("bound", lengths, [approximate(regret_bound(2, 2, t)) for t in lengths], "bound"),
     ]
     shades = [Shade(name, lengths[0], horizon) for name, horizon in limits.items()]
-    title = "Regret against the optimum, on a random problem with M = N = 2"
+    title = "Regret against OPT, on one problem with M = N = 2"
     yield Plot(title, "horizon T", "total regret", lines, True, True, shades[::-1])
     rows = [
         [
@@ -129,9 +129,10 @@ factor_of_agents = paper_claim(
     statement=f"For all $M$, with $C = M$ and one constant, {BOUND}.",
     source="Theorem 4.3",
     origin="extension",
-    reading="The derivation charges 1 for a round of exploration, which can cost M. Charging M "
-    "gives the factor M with m chosen anew, and M^(5/3) with the printed m "
-    "(swp.theorem-4.3.agents.balance). That is a gap in the derivation, and no counterexample.",
+    reading="The printed m is what results if a round of exploration is charged 1, though it can "
+    "cost M. Charging M gives the factor M with m chosen anew, and M^(5/3) with the printed m "
+    "(swp.theorem-4.3.agents.balance). That is no counterexample. The abstract does not give the "
+    "derivation, and the full version may account for it.",
     necessary=True,
 )(within_bound)
 

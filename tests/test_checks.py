@@ -32,7 +32,7 @@ def test_correct_subjects_pass(name):
 @pytest.mark.parametrize("name", BROKEN)
 def test_broken_subjects_are_caught(name):
     with pytest.raises(CheckFailure) as caught:
-        check(*BROKEN[name])
+        check(*BROKEN[name], effort="quick")
     assert all(h.load(c.replay) for c in caught.value.report.checks if c.passed is False)
 
 

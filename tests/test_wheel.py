@@ -26,4 +26,4 @@ def test_the_wheel_alone_writes_a_report_and_tests_the_example_project(tmp_path)
     assert "gives a larger bonus" in (project / "out/report.html").read_text("utf-8")
     printed = python("-m", "pytest", "-v")
     assert "test_softmax[learns-best-label] PASSED" in printed
-    assert "5 passed, 1 skipped" in printed
+    assert "6 passed, 1 skipped" in printed

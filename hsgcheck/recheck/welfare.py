@@ -23,6 +23,9 @@ class Problem:
         require(
             len({n for n in names if isinstance(n, str)}) == self._n, "items need distinct names"
         )
+        for valuation in (agent["valuation"] for agent in agents):
+            named = valuation.get("covers") or valuation.get("values", {})
+            require(isinstance(named, list) or set(named) <= set(names), "an unknown item")
         self._quotas = [whole(agent.get("quota", self._n), 0, 10**9) for agent in agents]
         self._bundles = [
             frozenset(j for j in range(self._n) if s >> j & 1) for s in range(2**self._n)

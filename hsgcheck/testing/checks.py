@@ -12,7 +12,7 @@ from hsgcheck.errors import InputError
 from hsgcheck.testing.sequential import SequentialTest, Status
 
 # The chance of any false failure is split in advance, so that it does not depend on the selection.
-OVERALL_ALARM, MOST_CHECKS = 1e-6, 10
+OVERALL_ALARM, MOST_CHECKS = 1e-6, 12
 # A fault is worth catching if its mean loss lies this far from the allowed one towards 1.
 FAULT_SIZE = by_effort(2 / 3, 4 / 9, 1 / 9)
 MOST_TRIALS = by_effort(40, 200, 3000)

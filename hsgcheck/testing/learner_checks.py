@@ -22,7 +22,7 @@ from hsgcheck.testing.checks import Case, Check, Trial
 from hsgcheck.testing.declared import Declared, bound_for
 from hsgcheck.testing.suite import Suite
 
-ROUNDS, DELTA, LATE_SHARE, MAY_FAIL = 2000, 0.1, 0.7, 0.1
+ROUNDS, DELTA, LATE_SHARE, MAY_FAIL, MAY_STICK = 2000, 0.1, 0.7, 0.1, 0.25
 
 
 class Round(NamedTuple):
@@ -37,11 +37,15 @@ class Round(NamedTuple):
 
 
 class EasyGame(NamedTuple):
-    """The first agent gets 0.8 with a partner who stays on the label `best`, and 0.2 elsewhere."""
+    """The first agent gets 0.8 with a partner who stays on the label `best`, and 0.2 elsewhere.
+
+    If it is `unlucky`, the best label's first reward is 0, and every other label's is 1.
+    """
 
     labels: int
     best: int
     noisy: bool
+    unlucky: bool = False
 
     @property
     def game(self) -> Game:
@@ -56,17 +60,24 @@ class EasyGame(NamedTuple):
     @property
     def label(self) -> str:
         rewards = "rewards of 0 or 1 with the means" if self.noisy else "the rewards"
-        return f"Against fixed opponents, with {rewards} {self.means}"
+        return (
+            f"Against fixed opponents, with {rewards} {self.means}"
+            + ", and a misleading first reward each" * self.unlucky
+        )
 
     def play(self, factory: LearnerFactory, rounds: int, seed: int) -> Iterator[Round]:
         own, world = np.random.default_rng(seed).spawn(2)
         setting = Setting(0, max(self.labels, 2), self.labels, rounds, 1.0, DELTA, 1 / rounds)
         learner, means = GuardedLearner(factory, setting, own), self.means
+        untried = set(range(self.labels * self.unlucky))
         for choice, luck in world.random((rounds, 2)).tolist():
             chances = learner.strategy()
             ends = list(accumulate(chances))
             label = bisect_right(ends, choice * ends[-1])
             reward = float(luck < means[label]) if self.noisy else means[label]
+            if label in untried:
+                untried.remove(label)
+                reward = float(label != self.best)
             yield Round(chances, label, learner.update(label, reward))
 
 
@@ -86,23 +97,24 @@ def learner_suite(
     probability: Any = 0.9,
 ) -> Suite:
     factory = learner_named(learner, options or {})
+    noisy, unlucky = _easy_games(True), [EasyGame(2, best, True, True) for best in range(2)]
 
     @cache
     def outcome(easy: EasyGame, seed: int) -> tuple[Trial, Trial]:
         return _judged(easy, list(easy.play(factory, ROUNDS, seed)))
 
-    def cases(noisy: bool, part: int, allowed: float) -> list[Case]:
+    def cases(games: list[EasyGame], part: int, allowed: float) -> list[Case]:
         def trial(easy: EasyGame, seed: int) -> Trial:
             return outcome(easy, seed)[part]
 
-        return [Case(e.label, e.game, partial(trial, e), allowed) for e in _easy_games(noisy)]
+        return [Case(e.label, e.game, partial(trial, e), allowed) for e in games]
 
     def interval_cases() -> list[Case]:
         try:
             offered = next(EasyGame(2, 0, True).play(factory, ROUNDS, 0)).intervals
         except LearnerError:
-            return cases(True, 1, DELTA)
-        return cases(True, 1, DELTA) if offered else []
+            return cases(noisy, 1, DELTA)
+        return cases(noisy, 1, DELTA) if offered else []
 
     def briefly(labels: int, variant: int, seed: int) -> Iterator[Round]:
         return EasyGame(labels, 1 - variant, True).play(factory, isolation.ROUNDS, seed)
@@ -117,11 +129,13 @@ def learner_suite(
         for e in (EasyGame(q, 1, True) for q in (2, 3))
     ]
     learns = f"at least {1 - MAY_FAIL:.0%} of runs end on the best label"
+    recovers = f"at least {1 - MAY_STICK:.0%} of runs get over a misleading first reward"
     checks = [
         Check("valid-distributions", "every strategy is a distribution", partial(_varied, factory)),
         *isolation.isolation_checks(tasks),
-        Check("learns-best-label", learns, partial(cases, False, 0, MAY_FAIL)),
-        Check("learns-best-label-with-noise", learns, partial(cases, True, 0, MAY_FAIL)),
+        Check("learns-best-label", learns, partial(cases, _easy_games(False), 0, MAY_FAIL)),
+        Check("learns-best-label-with-noise", learns, partial(cases, noisy, 0, MAY_FAIL)),
+        Check("recovers-from-bad-luck", recovers, partial(cases, unlucky, 0, MAY_STICK)),
         Check(
             "intervals-cover",
             f"they always hold in at least {1 - DELTA:.0%} of runs",

@@ -103,8 +103,8 @@ in_general = paper_claim(
     Experiments(["ranking"], runs=by_effort(20, 20, 200)),
     id="hsg.outperforms-baselines",
     title="UCB-NE outperforms the baselines",
-    statement="UCB-NE consistently has less regret and more welfare than both ε-greedy and Thompson "
-    "sampling.",
+    statement="UCB-NE consistently has less regret and more welfare than both ε-greedy and "
+    "Thompson sampling.",
     source="Introduction and conclusion",
     reading="The paper's games, values and q are not published, so the table varies them, at the "
     f"size of Figure 3. {REGRET}",

@@ -73,7 +73,8 @@ def tight_prices(found: Findings) -> Iterator[Any]:
     id="hsg.prices",
     source="The paper's comparison of welfare",
     origin="extension",
-    reading="With a fourth skill the price reaches 4/3. The table gives the tight constants of other small classes.",
+    reading="With a fourth skill the price reaches 4/3. The table gives the tight constants of "
+    "other small classes.",
     measure=tight_prices,
 )
 def price_of_anarchy(game: Any, *, most: Fraction = Fraction(5, 4)) -> Any:

@@ -80,6 +80,13 @@ class SharedCounts(h.Ucb1):
         self.plays, self.means = self.shared.setdefault(len(self.plays), (self.plays, self.means))
 
 
+class SharedAndDeterministic(SharedCounts):
+    shared: dict = {}  # noqa: RUF012
+
+    def among_best(self, scores):
+        return np.arange(len(scores)) == np.argmax(scores)
+
+
 class ResetsClassState(h.Exp3):
     def __init__(self, setting, rng):
         super().__init__(setting, rng)
@@ -203,6 +210,7 @@ BROKEN = {
     **named(
         "learner", ResetsClassState, GlobalRandomness, NotNormalised, Overflows, IgnoresMaxUtility
     ),
+    **named("learner", SharedAndDeterministic),
     "quota_ignored": ("algorithm", greedy_by(marginal, respect_quotas=False)),
     "item_given_twice": ("algorithm", greedy_by(marginal, remove_taken=False)),
     "stops_early": ("algorithm", greedy_by(marginal, stop_after=1)),

@@ -18,6 +18,8 @@ def to_fraction(number: object) -> Fraction:
         return number
     if type(number) is int:
         return Fraction(number)
+    if hasattr(type(number), "exact"):  # a number inside a claim
+        return number.exact  # type: ignore[attr-defined]
     if isinstance(number, bool) or not isinstance(number, str | Decimal | numbers.Real):
         raise InputError(f"expected a number, not {number!r:.60}")
     if isinstance(number, numbers.Integral):

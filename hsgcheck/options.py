@@ -43,8 +43,13 @@ def deadline_after(time_limit: float | None) -> float:
     return math.inf if time_limit is None else time.monotonic() + real("time limit", time_limit)
 
 
-def require_known_options(name: str, function: Callable[..., Any], given: Iterable[str]) -> None:
-    """A built-in learner's or algorithm's options are its parameters after the first two."""
+def require_known_options(
+    name: str, function: Callable[..., Any], given: Iterable[str], outer: Iterable[str] = ()
+) -> None:
+    """A built-in learner's or algorithm's options are its parameters after the first two.
+
+    The name that was meant may also be among the caller's own, `outer`.
+    """
     accepted = list(inspect.signature(function).parameters)[2:]
     for option in sorted(set(given) - set(accepted)):
-        raise unknown(f"{name} option", option, accepted)
+        raise unknown(f"{name} option", option, [*accepted, *outer])

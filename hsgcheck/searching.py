@@ -37,7 +37,7 @@ class Search(Displayed):
 
 
 def search(
-    what: str | Claim,
+    what: str | Claim | Callable[[Any], Any],
     *,
     count: int = 1,
     time_limit: float | None = None,
@@ -46,7 +46,7 @@ def search(
     progress: Callable[[str], None] = lambda text: None,
     **bounds: Any,
 ) -> Search:
-    """Search a property's name, or a claim, for up to `count` counterexamples.
+    """Find up to `count` counterexamples to a named property, a claim or a statement on games.
 
     `bounds` are the settings of its domain. For a property, that is Games.
     """
@@ -57,6 +57,8 @@ def search(
         title, statement = PROPERTIES[name]
         make = claim(Games(**bounds), id=f"hsg.search.{name}", title=title, statement=title)
         what, bounds = make(statement), {}
+    elif not isinstance(what, Claim):
+        what, bounds = claim(Games(**bounds))(what), {}
     with searching(Workers(workers, scheduler), time_limit, progress) as context:
         wanted = replace(what.configured("standard", bounds), budget=context.budget)
         result = judge(wanted, context)

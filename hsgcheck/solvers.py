@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import Game, plain_game
 from hsgcheck.games.optimum import best_profile
 from hsgcheck.games.solution import solve_game
 from hsgcheck.options import deadline_after
@@ -22,7 +22,7 @@ def optimum(instance: Game | Problem, *, time_limit: float | None = None) -> Any
     """The greatest `welfare`, with a game's `profile` or a problem's `bundles` that attain it."""
     if isinstance(instance, Problem):
         return best_allocation(instance, time_limit=time_limit)
-    return best_profile(instance, deadline_after(time_limit))
+    return best_profile(plain_game(instance), deadline_after(time_limit))
 
 
 @singledispatch
@@ -30,4 +30,4 @@ def solve(instance: Game | Problem, *, time_limit: float | None = 60) -> Any:
     """All that `hsgcheck solve` prints. What `time_limit` cuts short is marked incomplete."""
     if isinstance(instance, Problem):
         return ProblemSolution(best_allocation(instance, time_limit=time_limit))
-    return solve_game(instance, deadline_after(time_limit))
+    return solve_game(plain_game(instance), deadline_after(time_limit))

@@ -74,7 +74,7 @@ def test_a_nonlinear_claim_is_not_said_to_hold_for_all_values():
     result = checked(squares)
     assert result.verdict == "verified"
     assert "not linear" in result.method
-    assert "all task values" not in result.scope
+    assert "all positive values" not in result.scope
 
 
 def test_hypothesis_finds_and_shrinks_what_the_grid_misses(tmp_path, monkeypatch):
@@ -140,3 +140,34 @@ def test_a_false_step_keeps_a_claim_from_being_proved():
     assert verdict(h.inequality("", lambda a: ([a >= 1], a * a >= a))) == "proved"
     assert verdict(h.inequality("", lambda a: ([a >= 0], a * a >= a))) == "verified"
     assert verdict(h.inequality("", lambda a: ([a > 0, a < 0], a > 1))) == "verified"
+
+
+def test_a_test_of_identity_is_refused():
+    with pytest.raises(h.InputError, match="is True"):
+        h.claim(h.Games(), id="x")(lambda game: all((t.value > 0) is True for t in game.tasks))
+
+
+def test_rounding_contradicts_nothing():
+    runs = h.Runs([h.Game([["a"]], [(["a"], "11/25")])], "uniform", rounds=50, runs=30)
+    for statement in (
+        lambda run: run.average_welfare <= Fraction(11, 25),
+        lambda run: h.at_most(run.average_welfare * 1, Fraction(11, 25)),
+    ):
+        assert checked(h.claim(runs, id="x")(statement)).verdict == "supported"
+
+
+def test_a_statement_may_build_games_and_call_any_solver():
+    def doubled(game):
+        twice = h.Game(game.agents, [(t.skills, 2 * t.value) for t in game.tasks], game.coalitions)
+        return h.mixed_equilibria(game).complete and twice.max_utility == 2 * game.max_utility
+
+    result = h.search(doubled, agents=2, skills=1, values=[1, 2], workers=1)
+    assert result.verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    "solver", [h.pure_equilibria, h.mixed_equilibria, h.optimum, h.allocate, h.simulate]
+)
+def test_a_path_is_not_an_instance(solver):
+    with pytest.raises(h.InputError, match="expected a"):
+        solver("game.json")

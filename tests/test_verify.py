@@ -89,6 +89,7 @@ def test_bad_options_write_nothing(cli, arguments):
     ("body", "workers", "verdict"),
     [
         ("return 1 / 0", 1, "error"),
+        ("return 1 / 0", 2, "error"),
         ("print('noise'); raise SystemExit", 2, "error"),
         ("import os; os._exit(1)", 2, "error"),
         ("return None", 1, "error"),
@@ -101,6 +102,7 @@ def test_a_claim_that_misbehaves_leaves_the_others_whole(cli, claims_file, body,
     done = cli("verify", "--claims", file, "--workers", workers, "--time-limit", limit, "--json")
     assert verdicts(done) == {"bad": verdict, "fine": "verified"}
     assert done.status == (verdict == "error")
+    assert "1 / 0" not in body or "(mine.py, line 4)" in done.err
 
 
 @pytest.mark.parametrize("workers", ["1", "2"])

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from inspect import signature
+from numbers import Real
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -123,11 +124,35 @@ def assume(premise: Truth) -> None:
         raise Vacuous
 
 
+class Score(float):
+    """A simulation's number. It equals whatever differs from it by rounding alone."""
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, Real) and math.isclose(self, other, rel_tol=1e-9, abs_tol=1e-12)
+
+    def __le__(self, other: Any) -> bool:
+        return self == other or bool(float(self) < other)
+
+    def __ge__(self, other: Any) -> bool:
+        return self == other or bool(float(self) > other)
+
+    def __ne__(self, other: Any) -> bool:
+        return not self == other
+
+    def __lt__(self, other: Any) -> bool:
+        return not self >= other
+
+    def __gt__(self, other: Any) -> bool:
+        return not self <= other
+
+    __hash__ = float.__hash__
+
+
 def at_most(measured: float, bound: float) -> Condition:
     """For claims about runs: `measured <= bound`, with both kept for the report's plots."""
     if math.isnan(measured) or math.isnan(bound):
         raise ValueError("at_most was given NaN")
-    return Condition(bool(measured <= bound), bounds=[(measured, bound)], opaque=True)
+    return Condition(Score(measured) <= bound, bounds=[(measured, bound)], opaque=True)
 
 
 @dataclass

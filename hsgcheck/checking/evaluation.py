@@ -1,22 +1,19 @@
 """Running a statement on one instance."""
 
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from hsgcheck.checking.conditions import Condition, as_condition, assume
 from hsgcheck.checking.domains import Domain, Family
 from hsgcheck.checking.probe import CURRENT, Probe, Vacuous, Wall
 from hsgcheck.checking.quantities import approximate
+from hsgcheck.errors import described
 from hsgcheck.exact import over_common_denominator
 
 Statement = Callable[..., Any]
-
-_PACKAGE = Path(__file__).parents[1]
 
 
 class StatementError(Exception):
@@ -103,17 +100,3 @@ def _probing(probe: Probe) -> Iterator[None]:
         yield
     finally:
         CURRENT.reset(token)
-
-
-def described(error: BaseException) -> str:
-    """The exception, with the last line that it passed in a file outside the libraries."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if "site-packages" not in frame.filename
-        and not Path(frame.filename).is_relative_to(_PACKAGE)
-        and not Path(frame.filename).is_relative_to(Path(traceback.__file__).parent)
-        and not frame.filename.startswith("<frozen")
-    ]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"

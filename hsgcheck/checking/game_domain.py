@@ -21,7 +21,7 @@ from hsgcheck.games.model import Game
 from hsgcheck.games.variant import Sharing, with_sharing
 
 MAX_AGENTS, MAX_SKILLS, MAX_TASKS = 16, 6, 63
-GRID_VALUES, GRID_TASKS = (1, 2, 3), 2
+GRID_VALUES, GRID_TASKS = (1, 2, 3, Fraction(1, 2)), 2
 
 traced.register(Game, TracedGame)
 
@@ -72,7 +72,7 @@ class Games(ValuedDomain):
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "skills", "tasks", "values"})
     UNIT: ClassVar[str] = "game"
     FAMILY: ClassVar[str] = "skill structure"
-    VALUES: ClassVar[str] = "all task values"
+    VALUES: ClassVar[str] = "all positive values of distinct tasks"
     ORDER: ClassVar[str] = "agents, then skills, then tasks"
 
     agents: int = 4

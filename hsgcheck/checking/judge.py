@@ -8,9 +8,10 @@ from hsgcheck.checking.certificates import certify, plain_names
 from hsgcheck.checking.claim import Claim, Findings
 from hsgcheck.checking.engines.choice import decide
 from hsgcheck.checking.engines.outcome import Context, Outcome
-from hsgcheck.checking.evaluation import StatementError, described, evaluate
+from hsgcheck.checking.evaluation import StatementError, evaluate
 from hsgcheck.checking.results import Result, Witness
 from hsgcheck.checking.traced_cycles import Lap
+from hsgcheck.errors import described
 from hsgcheck.formats.display import cycle_of, summary, tables
 from hsgcheck.formats.evidence import Constant, Plot, Table
 from hsgcheck.formats.instances import instance_document

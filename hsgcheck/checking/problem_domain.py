@@ -96,7 +96,7 @@ class Problems(ValuedDomain):
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "items", "values"})
     UNIT: ClassVar[str] = "problem"
     FAMILY: ClassVar[str] = "shape"
-    VALUES: ClassVar[str] = "all values"
+    VALUES: ClassVar[str] = "all values, not all 0"
     ORDER: ClassVar[str] = "items, then agents"
 
     agents: int = 2

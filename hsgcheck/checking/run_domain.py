@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from hsgcheck.checking.conditions import Score
 from hsgcheck.checking.domains import Domain, ValuedDomain
 from hsgcheck.checking.evaluation import evaluate
 from hsgcheck.errors import InputError, located
@@ -31,7 +32,8 @@ class Run:
             raise TypeError("this learner offers no intervals()")
         scores = vars(simulation.per_run)
         if name in scores:
-            return scores[name][self._index]
+            score = scores[name][self._index]
+            return Score(score) if isinstance(score, float) else score
         if name in SHARED_BY_RUNS:
             return getattr(simulation, name)
         raise AttributeError(f"a run has no {name!r}; it has {', '.join(scores)}")

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.engines.outcome import Context
-from hsgcheck.checking.evaluation import described
 from hsgcheck.checking.experiments import Experiments
 from hsgcheck.checking.judge import judge
 from hsgcheck.checking.parallel import Workers, time_limited, told_to_stop
 from hsgcheck.checking.results import Result
 from hsgcheck.checking.run_domain import Runs
+from hsgcheck.errors import described
 from hsgcheck.options import real
 
 # The chance of any false "contradicted" in a report. It is split among at least 100 claims, so

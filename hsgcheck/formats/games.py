@@ -3,7 +3,15 @@
 from fractions import Fraction
 from typing import Any
 
-from hsgcheck.formats.schema import FORMAT, Format, Name, Number, Section, require_distinct
+from hsgcheck.formats.schema import (
+    FORMAT,
+    Format,
+    Name,
+    Number,
+    OptionalNumber,
+    Section,
+    require_distinct,
+)
 from hsgcheck.games.model import Agent, Game, Task
 
 
@@ -20,7 +28,7 @@ class _Game(Section):
     kind: str
     format: Format = FORMAT
     name: Name = ""
-    coalitions: Number = None
+    coalitions: OptionalNumber = None
     agents: list[_Agent]
     tasks: list[_Task]
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.games.generate import skill_names
 from hsgcheck.games.model import Game
 from hsgcheck.masks import mask_of
@@ -40,10 +40,11 @@ def read_mrta(document: dict[str, Any], unit_values: bool) -> Game:
 def _skill_sets(key: str, rows: list[Any], skills: int) -> list[frozenset[str]]:
     sets = []
     for index, row in enumerate(rows):
-        if not isinstance(row, list) or len(row) != skills or row.count(0) + row.count(1) < skills:
-            raise InputError(
-                f"{key}[{index}]: expected a 0 or 1 per skill, as many as in the first row of Q"
-            )
+        if not isinstance(row, list) or len(row) != skills:
+            raise InputError(f"{key}[{index}]: expected as many skills as in the first row of Q")
+        if row.count(0) + row.count(1) < skills:
+            with located(f"{key}[{index}]"):
+                row = [to_whole(entry, 0, 1) for entry in row]
         sets.append(_named(tuple(map(bool, row))))
     return sets
 

@@ -3,14 +3,21 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from fractions import Fraction
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator
+from typing import Any
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
 from hsgcheck.formats.games import written
-from hsgcheck.formats.schema import FORMAT, Format, Name, Number, Section, folded, require_distinct
+from hsgcheck.formats.schema import (
+    FORMAT,
+    Format,
+    Name,
+    Number,
+    OptionalNumber,
+    Section,
+    folded,
+    require_distinct,
+)
 from hsgcheck.options import choice
 from hsgcheck.welfare import valuations as v
 from hsgcheck.welfare.model import Bidder, Problem
@@ -52,7 +59,7 @@ TYPES: dict[str, tuple[type[_Typed], Any]] = {
 
 class _Agent(Section):
     name: Name = ""
-    quota: Annotated[Any, BeforeValidator(lambda q: q if q is None else to_fraction(q))] = None
+    quota: OptionalNumber = None
     valuation: dict[str, Any]
 
 

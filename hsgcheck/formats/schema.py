@@ -35,6 +35,7 @@ def _format(given: object) -> int:
 
 
 Number = Annotated[Any, BeforeValidator(to_fraction)]
+OptionalNumber = Annotated[Any, BeforeValidator(lambda n: n if n is None else to_fraction(n))]
 Name = Annotated[str, BeforeValidator(_name)]
 Format = Annotated[int, BeforeValidator(_format)]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.errors import InputError
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import Game, plain_game
 from hsgcheck.games.profiles import members_of
 
 MAX_PAYOFFS = 2 * 10**7
@@ -15,6 +15,7 @@ MAX_PAYOFFS = 2 * 10**7
 
 def _payoffs(game: Game, convert: Any) -> Iterator[list[Any]]:
     """A row per profile. The first agent's label changes fastest, as in .nfg files."""
+    game = plain_game(game)
     if len(game.agents) * game.coalitions ** len(game.agents) > MAX_PAYOFFS:
         raise InputError(f"a table is limited to {MAX_PAYOFFS:,} payoffs, and this has n q^n")
     share = cache(lambda members, agent: convert(game.share(members, agent)))

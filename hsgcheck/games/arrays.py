@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from hsgcheck.errors import InputError
 from hsgcheck.games.model import Game
 
 
@@ -22,8 +21,6 @@ def skill_pots(game: Game) -> dict[int, int]:
     The amounts are whole, in units of 1 / (skill_scale * the values' denominator).
     """
     structure = game.structure
-    if not structure.by_equation_1:
-        raise InputError("this solver is for Eq 1, and the game has another sharing rule")
     pots: dict[int, int] = {}
     for needs, value in zip(structure.tasks, game.whole_values[0], strict=True):
         if value:

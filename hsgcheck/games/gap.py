@@ -15,7 +15,7 @@ from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_fraction
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.deviations import MixedTerms, mixed_deviations, mixed_terms, pure_deviations
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import Game, plain_game
 from hsgcheck.notebook import Displayed
 
 Mixed = tuple[tuple[Fraction, ...], ...]
@@ -41,6 +41,7 @@ def nash_gap(game: Game, profile: Iterable[Any], *, exact: bool = True) -> NashG
 
     With `exact=False` the result is in floats, and much quicker for large games.
     """
+    game = plain_game(game)
     if not exact:
         return _in_floats(game, profile)
     chance, certain = zip(*map(over_common_denominator, mixed_profile(game, profile)), strict=True)

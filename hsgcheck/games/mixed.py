@@ -13,7 +13,7 @@ from hsgcheck.algebra.cells import GaveUp, Splitter, definite_sign
 from hsgcheck.algebra.points import Algebraic
 from hsgcheck.algebra.solutions import solutions
 from hsgcheck.games.gap import Mixed
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import Game, plain_game
 from hsgcheck.games.supports import Conditions, Support, supports, tidied, weights
 from hsgcheck.games.two_agents import extreme_equilibria
 from hsgcheck.notebook import Displayed
@@ -60,6 +60,7 @@ class _Answer(NamedTuple):
 
 def mixed_equilibria(game: Game, *, time_limit: float | None = 60) -> MixedEquilibria:
     """Uniform play is always among them."""
+    game = plain_game(game)
     deadline, conditions = deadline_after(time_limit), Conditions(game)
     agents, labels = len(game.agents), tuple(range(game.coalitions))
     full = (labels,) * agents

@@ -216,3 +216,12 @@ def _skills(given: Iterable[str], owner: str) -> frozenset[str]:
     if not skills:
         raise InputError(f"{owner}.skills: at least one skill is needed")
     return skills
+
+
+def plain_game(given: object) -> Game:
+    """For solvers that need actual values and Eq 1. Inside a claim, that makes it not linear."""
+    if not isinstance(given, Game):
+        raise InputError(f"expected a Game, as `load` gives for a game's file, not {given!r:.40}")
+    if not given.structure.by_equation_1:
+        raise InputError("this solver is for Eq 1, and the game has another sharing rule")
+    return getattr(given, "concrete", given)

@@ -15,7 +15,7 @@ import numpy as np
 
 from hsgcheck.compiling import Kernel
 from hsgcheck.games.crowds import Crowds
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import Game, plain_game
 from hsgcheck.games.profiles import Profile, from_blocks
 from hsgcheck.games.stable_search import stable_batches
 from hsgcheck.games.table import BlockTable, table_within
@@ -68,6 +68,7 @@ class OneEquilibrium(Displayed):
 
 def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilibrium:
     """Random best responses and, where the game is small enough, the complete search take turns."""
+    game = plain_game(game)
     deadline, crowds = deadline_after(time_limit), Crowds(game)
     profile = wander(crowds, range(FIRST_STARTS), deadline)
     table = None if profile else table_within(game, deadline)
@@ -86,7 +87,7 @@ def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilib
 @singledispatch
 def pure_equilibria(game: Game, *, time_limit: float | None = None) -> PureEquilibria:
     """Find every pure equilibrium. Past `time_limit`, or in too large a game, find at least one."""
-    deadline = deadline_after(time_limit)
+    game, deadline = plain_game(game), deadline_after(time_limit)
     return tally_equilibria(game, table_within(game, deadline), deadline)
 
 

@@ -126,7 +126,7 @@ def _player(learner: Any, options: dict[str, Any]) -> Callable[..., Exploration 
         raise InputError("a welfare problem has one learner for all agents")
     if not isinstance(learner, str):
         return partial(_follow_protocol, partial(learner, **options))
-    if choice("learner", learner, ("ma-cmab", "ucb")) == "ma-cmab":
+    if choice("learner for a welfare problem", learner, ("ma-cmab", "ucb")) == "ma-cmab":
         return partial(explore_then_commit, **options)
     from hsgcheck.learning.allocation_ucb import ucb
 

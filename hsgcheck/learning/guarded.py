@@ -32,7 +32,10 @@ class GuardedLearner:
             raise LearnerError.at(place, error) from error
 
     def _strategy(self) -> list[float]:
-        chances = list(map(float, self.learner.strategy()))
+        given = self.learner.strategy()
+        if not hasattr(given, "__iter__"):
+            raise InputError(f"strategy() gave {given}, not a probability per label")
+        chances = list(map(float, given))
         labels, total = self.setting.coalitions, sum(chances)
         # Wide enough for single-precision arithmetic. A NaN fails the comparison.
         if len(chances) != labels or not abs(total - 1) <= 1e-6 or min(chances) < 0:

@@ -23,6 +23,7 @@ COMPILED: dict[str, Any] = {
     "uniform": Uniform,
     "turn-taking": TurnTaking,
 }
+SETTINGS = ("rounds", "noise", "noise_model", "delta", "epsilon", "max_utility")
 LEARNERS = COMPILED | {"ucb1": Ucb1, "exp3": Exp3, "decaying-eps-greedy": DecayingEpsilonGreedy}
 
 
@@ -76,10 +77,14 @@ class ProtocolPopulation:
 
 
 def learner_named(learner: str | LearnerFactory, options: Mapping[str, Any]) -> "partial[Any]":
-    chosen = LEARNERS[choice("learner", learner, LEARNERS)] if isinstance(learner, str) else learner
+    chosen = (
+        LEARNERS[choice("learner for a game", learner, LEARNERS)]
+        if isinstance(learner, str)
+        else learner
+    )
     factory: partial[Any] = partial(chosen, **options)
     if factory.func in LEARNERS.values():
-        require_known_options(factory.func.__name__, factory.func, factory.keywords)
+        require_known_options(factory.func.__name__, factory.func, factory.keywords, SETTINGS)
     return factory
 
 

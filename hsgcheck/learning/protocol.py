@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from hsgcheck.errors import InputError
+from hsgcheck.errors import InputError, described
 
 
 class LearnerError(InputError):
@@ -14,8 +14,7 @@ class LearnerError(InputError):
 
     @classmethod
     def at(cls, place: str, error: BaseException) -> "LearnerError":
-        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        return cls(f"{place}: {kind}{error}")
+        return cls(f"{place}: {error if isinstance(error, InputError) else described(error)}")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import Game, plain_game
 from hsgcheck.welfare.model import Problem
 
 
@@ -18,4 +18,4 @@ def simulate(instance: Game | Problem, learner: Any = None, **settings: Any) -> 
         return simulate_allocation(instance, learner or "ma-cmab", **settings)
     from hsgcheck.learning.repeated_game import simulate_game
 
-    return simulate_game(instance, learner or "ucb-ne", **settings)
+    return simulate_game(plain_game(instance), learner or "ucb-ne", **settings)

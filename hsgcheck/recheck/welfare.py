@@ -24,7 +24,7 @@ class Problem:
             len({n for n in names if isinstance(n, str)}) == self._n, "items need distinct names"
         )
         for valuation in (agent["valuation"] for agent in agents):
-            named = valuation.get("covers") or valuation.get("values", {})
+            named = valuation["covers" if valuation["type"] == "coverage" else "values"]
             require(isinstance(named, list) or set(named) <= set(names), "an unknown item")
         self._quotas = [whole(agent.get("quota", self._n), 0, 10**9) for agent in agents]
         self._bundles = [

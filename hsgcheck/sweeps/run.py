@@ -110,7 +110,7 @@ def _try_settings(work: Work, out: str) -> None:
             if instance := work.instance(task):
                 break
     for variant in work.spec.variants[:100] if instance else ():
-        with located("learners"), suppress(LearnerError):
+        with located("learners and parameters"), suppress(LearnerError):
             try:
                 work.play(instance, variant | {"rounds": 1}, 0)
             except InputError as error:

@@ -79,7 +79,7 @@ def read_spec(document: Any, folder: Path) -> Spec:
         raise InputError("give instances, or generate")
     if not (file.solve or file.learners):
         raise InputError('give learners, or "solve": true')
-    with located("learners"):
+    with located("learners and parameters"):
         entries = (
             {"learner": entry} if isinstance(entry, str) else entry for entry in file.learners
         )

@@ -79,8 +79,8 @@ def allocator_suite(
     ]
     cases = [Case(label, problem, partial(learns, problem), MAY_FAIL) for label, problem in easy]
     checks = [
-        Check("feasible", "every allocation is feasible", feasible_cases),
         *isolation.isolation_checks([(*easy[0], briefly)]),
+        Check("feasible", "every allocation is feasible", feasible_cases),
         Check(
             "learns-good-allocation",
             f"at least {1 - MAY_FAIL:.0%} of runs end above 1 - 1/e of the optimum",

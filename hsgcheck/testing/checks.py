@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from hsgcheck.checking.effort import at_effort, by_effort
-from hsgcheck.checking.evaluation import described
-from hsgcheck.errors import InputError
+from hsgcheck.errors import InputError, described
 from hsgcheck.testing.sequential import SequentialTest, Status
 
 # The chance of any false failure is split in advance, so that it does not depend on the selection.
@@ -97,7 +96,9 @@ def run_check(check: Check, effort: str, seed: int) -> CheckResult:
             unclear = unclear or f"{case.label}: too little evidence either way; {message}"
     if unclear:
         return CheckResult(check.name, None, "inconclusive", unclear, trials)
-    return CheckResult(check.name, True, "passed", check.hypothesis, trials)
+    return CheckResult(
+        check.name, True, "passed", f"no evidence against: {check.hypothesis}", trials
+    )
 
 
 def _run_case(case: Case, effort: str, seed: int, cases: int) -> tuple[Status, int, str, int]:

@@ -131,8 +131,9 @@ def learner_suite(
     learns = f"at least {1 - MAY_FAIL:.0%} of runs end on the best label"
     recovers = f"at least {1 - MAY_STICK:.0%} of runs get over a misleading first reward"
     checks = [
-        Check("valid-distributions", "every strategy is a distribution", partial(_varied, factory)),
+        # These come first, before other runs have filled any shared state.
         *isolation.isolation_checks(tasks),
+        Check("valid-distributions", "every strategy is a distribution", partial(_varied, factory)),
         Check("learns-best-label", learns, partial(cases, _easy_games(False), 0, MAY_FAIL)),
         Check("learns-best-label-with-noise", learns, partial(cases, noisy, 0, MAY_FAIL)),
         Check("recovers-from-bad-luck", recovers, partial(cases, unlucky, 0, MAY_STICK)),

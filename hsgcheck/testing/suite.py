@@ -133,7 +133,7 @@ def selected(
     names = [check.name for check in checks]
     wanted, unwanted = (
         [
-            choice("check", name, names)
+            choice("or undeclared check", name, names)
             for name in (given.split(",") if isinstance(given, str) else given)
         ]
         for given in (only, skip)

@@ -77,12 +77,12 @@ class _Expected:
         answers = [
             oracle.ask(agent, bundle) for agent in range(oracle.agents) for bundle in bundles
         ]
-        answers = [getattr(answer, "exact", answer) for answer in answers]
+        answers = [a if isinstance(a, float) else to_fraction(a) for a in answers]
         self.steps, self.marginal = steps, marginal
         if oracle.items <= MAX_ITEMS_IN_FRACTIONS and not any(
             isinstance(a, float) for a in answers
         ):
-            answers, _ = over_common_denominator(map(to_fraction, answers))
+            answers, _ = over_common_denominator(answers)
             self.kernel, dtype = _gradients.exactly(
                 4 * max(map(abs, answers)) * steps**oracle.items + steps**oracle.items
             )

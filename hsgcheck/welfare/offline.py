@@ -67,6 +67,8 @@ def allocate(
     Each answer is off by at most `noise`: at `random`, or by the most `adversarial` errors that a
     search finds. `noise_model` may also give the errors, by (agent, bit mask of items).
     """
+    if not isinstance(problem, Problem):
+        raise InputError(f"expected a welfare Problem, not {problem!r:.40}")
     chosen, (stream, noise_rng) = algorithm_named(algorithm, options), generator(seed).spawn(2)
     own_seed = int(stream.integers(2**63))
     with located("noise"):

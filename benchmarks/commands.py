@@ -1,9 +1,11 @@
-"""Whole commands, each in a new process, with the compile cache warm."""
+"""Whole commands, each in a new process."""
 
+import os
 import subprocess
 import sys
 import tempfile
 from functools import partial
+from unittest.mock import patch
 
 from benchmarks.timing import alone, row, timed
 
@@ -21,5 +23,7 @@ def run() -> None:
     importing = timed(partial(python, "-c", "import numba"))[0]
     small = seconds("solve", "examples/example-1.json")
     row("`solve` on a small file", "`import numba`", [(small, importing)])
-    with tempfile.TemporaryDirectory() as out:
-        alone("`verify`, standard effort", [seconds("verify", "--out", out, repeats=2)])
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryDirectory() as cache:
+        with patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
+            alone("`verify`, nothing compiled yet", [seconds("verify", "--out", out, repeats=1)])
+        alone("`verify`, standard effort", [seconds("verify", "--out", out, repeats=1)])

@@ -90,7 +90,7 @@ def run() -> None:
     for name, (domain, statement) in PLANTED.items():
         cells = []
         for engine in ENGINES.values():
-            job = partial(engine, statement, domain, Context("thorough", 0, 5000))
+            job = partial(engine, statement, domain, Context("thorough", 0, 2000))
             seconds, outcome = timed(job, repeats=1)
             cells.append(duration(seconds) if outcome.status == "fails" else "missed")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -132,3 +132,16 @@ def test_an_altered_certificate_is_valid_only_if_the_claim_still_fails(id):
                     path,
                     value,
                 )
+
+
+@pytest.mark.parametrize(
+    ("document", "field"),
+    [
+        ({"kind": "hsg", "agents": [{"skills": ["a"]}] * 10**6, "tasks": []}, "agents"),
+        ({"kind": "swp", "items": ["A"] * 10**6, "agents": []}, "items"),
+        ({"Q": [[1]] * 10**6, "R": [[0]], "T_e": [0]}, "Q"),
+    ],
+)
+def test_absurd_sizes_are_refused_before_they_are_read(document, field):
+    with pytest.raises(h.InputError, match=f"{field}: it is past the limit"):
+        read_with_notes(document, False)

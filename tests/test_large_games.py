@@ -32,7 +32,7 @@ def test_rounded_values_are_never_called_optimal_without_proof():
 def test_one_equilibrium_or_a_proof_that_there_is_none(game):
     found, model = h.find_equilibrium(game), brute(game)
     assert found.exists == (model.least_pure_gap() == 0)
-    for profile in filter(None, (found.profile, wander(Crowds(game), range(3), math.inf))):
+    for profile in filter(None, (found.profile, wander(Crowds(game, math.inf), range(3)))):
         assert model.gap(list(profile)) == 0
 
 

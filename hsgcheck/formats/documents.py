@@ -44,6 +44,8 @@ def parse_json(data: bytes | str) -> Any:
         raise InputError("the text is not UTF-8 or UTF-16; save it as UTF-8") from None
     except RecursionError:
         raise InputError("lists or objects are nested too deeply") from None
+    except MemoryError:
+        raise InputError("it has too many entries to fit in memory") from None
     except InputError:
         raise
     except (ValueError, ArithmeticError):

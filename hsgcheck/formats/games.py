@@ -1,23 +1,25 @@
 """Game files: `"kind": "hsg"`."""
 
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any
 
 from hsgcheck.formats.schema import (
     FORMAT,
     Format,
     Name,
+    Names,
     Number,
     OptionalNumber,
     Section,
+    at_most,
     require_distinct,
 )
-from hsgcheck.games.model import Agent, Game, Task
+from hsgcheck.games.model import LIMITS, Agent, Game, Task
 
 
 class _Agent(Section):
     name: Name = ""
-    skills: list[Name]
+    skills: Names
 
 
 class _Task(_Agent):
@@ -29,8 +31,8 @@ class _Game(Section):
     format: Format = FORMAT
     name: Name = ""
     coalitions: OptionalNumber = None
-    agents: list[_Agent]
-    tasks: list[_Task]
+    agents: Annotated[list[_Agent], at_most(LIMITS["agents"])]
+    tasks: Annotated[list[_Task], at_most(LIMITS["tasks"])]
 
 
 def read_game(document: Any) -> Game:

@@ -6,7 +6,7 @@ from typing import Any
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.games.generate import skill_names
-from hsgcheck.games.model import Game
+from hsgcheck.games.model import LIMITS, Game
 from hsgcheck.masks import mask_of
 
 KEYS = {"Q", "R", "T_e"}
@@ -22,8 +22,13 @@ def read_mrta(document: dict[str, Any], unit_values: bool) -> Game:
     for key in sorted(KEYS):
         if not isinstance(document.get(key), list) or not document[key]:
             raise InputError(f"{key}: expected a list that is not empty")
+    for key, limit in (("Q", LIMITS["agents"]), ("R", LIMITS["tasks"] + 2)):
+        if len(document[key]) > limit:
+            raise InputError(f"{key}: it is past the limit of {limit:,} rows")
     first, durations = document["Q"][0], document["T_e"]
     skills = len(first) if isinstance(first, list) else 0
+    if skills > LIMITS["skills"]:
+        raise InputError(f"Q: it is past the limit of {LIMITS['skills']} skills")
     robots, needs = (_skill_sets(key, document[key], skills) for key in "QR")
     if len(needs) < 2 or needs[0] or needs[-1]:
         raise InputError("R: the first and last rows must be the all-zero depots")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
@@ -12,15 +12,17 @@ from hsgcheck.formats.schema import (
     FORMAT,
     Format,
     Name,
+    Names,
     Number,
     OptionalNumber,
     Section,
+    at_most,
     folded,
     require_distinct,
 )
 from hsgcheck.options import choice
 from hsgcheck.welfare import valuations as v
-from hsgcheck.welfare.model import Bidder, Problem
+from hsgcheck.welfare.model import LIMITS, Bidder, Problem
 
 
 class _Typed(Section):
@@ -36,7 +38,7 @@ class _BudgetAdditive(_Additive):
 
 
 class _Coverage(_Typed):
-    covers: dict[Name, list[Name]]
+    covers: dict[Name, Names]
     weights: dict[Name, Number] | None = None
 
 
@@ -45,7 +47,7 @@ class _FacilityLocation(_Typed):
 
 
 class _Table(_Typed):
-    values: list[Any]
+    values: Annotated[list[Any], at_most(2**v.MAX_TABLE_ITEMS)]
 
 
 TYPES: dict[str, tuple[type[_Typed], Any]] = {
@@ -67,8 +69,8 @@ class _Problem(Section):
     kind: str
     format: Format = FORMAT
     name: Name = ""
-    items: list[Name]
-    agents: list[_Agent]
+    items: Names
+    agents: Annotated[list[_Agent], at_most(LIMITS["agents"])]
 
 
 def read_problem(document: Any) -> Problem:

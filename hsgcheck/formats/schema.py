@@ -1,18 +1,22 @@
 """What all file schemas share: forgiving keys, exact numbers, errors that name the field."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from hsgcheck.errors import InputError, unknown
 from hsgcheck.exact import to_fraction
 
 FORMAT = 1
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+@lru_cache(4096)
 def folded(text: str) -> str:
     """`text` without the differences that a reader would not notice."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
@@ -23,7 +27,7 @@ def _name(given: object) -> str:
         raise InputError(f"expected a name in quotes, not {given!r:.60}")
     if not str(given).strip():
         raise InputError("a name cannot be blank")
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in str(given).strip()):
+    if _CONTROLS.search(str(given).strip()):
         raise InputError(f"{given!r:.60} holds a control character")
     return str(given)
 
@@ -38,6 +42,14 @@ Number = Annotated[Any, BeforeValidator(to_fraction)]
 OptionalNumber = Annotated[Any, BeforeValidator(lambda n: n if n is None else to_fraction(n))]
 Name = Annotated[str, BeforeValidator(_name)]
 Format = Annotated[int, BeforeValidator(_format)]
+
+
+def at_most(entries: int) -> Any:
+    """For a list: stop at the first entry that is bad or too many, before memory fills."""
+    return Field(max_length=entries, fail_fast=True)
+
+
+Names = Annotated[list[Name], at_most(10**5)]
 
 
 class Section(BaseModel):
@@ -66,6 +78,8 @@ class Section(BaseModel):
             first = error.errors()[0]
             path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
             message = first["msg"].removeprefix("Value error, ")
+            if first["type"] == "too_long":
+                message = f"it is past the limit of {first['ctx']['max_length']:,} entries"
             raise InputError(f"{path[1:]}: {message}" if path else message) from None
 
 

@@ -30,7 +30,7 @@ def highest_utility(game: Game) -> Fraction:
             if (cover, rivals) in seen:
                 continue
             seen.add((cover, rivals))
-            steps += len(values) + len(partners)
+            steps += len(values) * (1 + len(rivals) // 2) + len(partners)
             if steps > MAX_STEPS:
                 raise InputError("too many skill mixes to find the highest utility; give u_max")
             if sum(map(mul, structure.portions_given(reachable, rivals), values)) <= best:

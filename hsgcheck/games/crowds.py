@@ -1,5 +1,6 @@
 """Coalitions as counts of each kind of agent, for games too large for a table of them all."""
 
+import time
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import mul
@@ -13,10 +14,13 @@ Block = tuple[int, ...]
 
 
 class Crowds:
-    """Utilities are whole numbers over the structure's denominator times that of the values."""
+    """Utilities are whole numbers over the structure's denominator times that of the values.
 
-    def __init__(self, game: Game) -> None:
-        structure = game.structure
+    One step can take long in a huge game, so past the `deadline` they raise TimeoutError.
+    """
+
+    def __init__(self, game: Game, deadline: float) -> None:
+        structure, self.deadline = game.structure, deadline
         self.game, self.kinds = game, structure.kinds
         self.sizes = [len(kind) for kind in self.kinds]
         self.held = [structure.agents[kind[0]] for kind in self.kinds]
@@ -27,6 +31,8 @@ class Crowds:
 
     def _paid(self, cover: int) -> dict[int, int]:
         """What each skill earns in a coalition that holds `cover`."""
+        if time.monotonic() > self.deadline:
+            raise TimeoutError
         paid = dict.fromkeys(bits(cover), 0)
         for needs, pot in self.pots.items():
             for skill in () if needs & ~cover else bits(needs):

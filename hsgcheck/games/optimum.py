@@ -16,6 +16,7 @@ from hsgcheck.games.packing import best_packing
 from hsgcheck.games.profiles import Profile
 from hsgcheck.games.table import BlockTable, table_within
 from hsgcheck.integer_programs import maximise, unit_for
+from hsgcheck.masks import bits
 from hsgcheck.notebook import Displayed
 
 QUICK_PACKING, MAX_PACKING_ENTRIES, MAX_TEAMS = 2 * 10**8, 2**25, 100_000
@@ -61,10 +62,9 @@ def _by_teams(game: Game, deadline: float) -> BestProfile:
     teams, whole = _lean_teams(held, worth, (time.monotonic() + deadline) / 2)
     labels = min(game.coalitions, len(game.agents))
     # A task is performed at most once per label, and once per holder of its rarest skill.
+    counts = [holders.bit_count() for holders in structure.holders]
     bound = sum(
-        pot
-        * needs.bit_count()
-        * min(labels, *(h.bit_count() for s, h in enumerate(structure.holders) if needs >> s & 1))
+        pot * needs.bit_count() * min(labels, *map(counts.__getitem__, bits(needs)))
         for needs, pot in pots.items()
     )
     unit, model = unit_for(sum(teams.values()) * labels), cp_model.CpModel()

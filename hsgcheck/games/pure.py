@@ -69,8 +69,8 @@ class OneEquilibrium(Displayed):
 def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilibrium:
     """Random best responses and, where the game is small enough, the complete search take turns."""
     game = plain_game(game)
-    deadline, crowds = deadline_after(time_limit), Crowds(game)
-    profile = wander(crowds, range(FIRST_STARTS), deadline)
+    crowds = Crowds(game, deadline := deadline_after(time_limit))
+    profile = wander(crowds, range(FIRST_STARTS))
     table = None if profile else table_within(game, deadline)
     batches: Any = stable_batches(table, first_batch=1) if table else repeat(((), False))
     for start, (rows, complete) in enumerate(batches, FIRST_STARTS):
@@ -80,7 +80,7 @@ def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilib
             return OneEquilibrium(False, None)
         if profile or time.monotonic() > deadline:
             break
-        profile = wander(crowds, range(start, start + 1), deadline)
+        profile = wander(crowds, range(start, start + 1))
     return OneEquilibrium(True if profile else None, profile)
 
 
@@ -98,7 +98,7 @@ def tally_equilibria(game: Game, table: BlockTable | None, deadline: float) -> P
     if found.complete or found:
         return found
     starts = range(sys.maxsize if math.isfinite(deadline) else 100 * FIRST_STARTS)
-    if not (profile := wander(Crowds(game), starts, deadline)):
+    if not (profile := wander(Crowds(game, deadline), starts)):
         return found
     only = Outcome(game.welfare(profile), profile)
     return PureEquilibria(1, perm(game.coalitions, max(profile) + 1), False, only, only, game)

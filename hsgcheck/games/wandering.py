@@ -9,7 +9,14 @@ from hsgcheck.games.profiles import Profile
 STEPS_PER_AGENT = 12
 
 
-def wander(crowds: Crowds, starts: range, deadline: float) -> Profile | None:
+def wander(crowds: Crowds, starts: range) -> Profile | None:
+    try:
+        return _wander(crowds, starts)
+    except TimeoutError:
+        return None
+
+
+def _wander(crowds: Crowds, starts: range) -> Profile | None:
     agents, labels = sum(crowds.sizes), crowds.game.coalitions
     for start in starts:
         rng, blocks = random.Random(start), [(0,) * len(crowds.sizes)] * labels
@@ -20,7 +27,7 @@ def wander(crowds: Crowds, starts: range, deadline: float) -> Profile | None:
             for place in rng.choices(places, k=size):
                 blocks[place] = changed(blocks[place], kind, 1)
         for _ in range(STEPS_PER_AGENT * agents):
-            if time.monotonic() > deadline:
+            if time.monotonic() > crowds.deadline:
                 return None
             if not _move(crowds, blocks, rng):
                 return crowds.profile(blocks)

@@ -4,7 +4,8 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from fractions import Fraction
+from functools import cache, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -27,7 +28,7 @@ from hsgcheck.welfare.model import Allocation, Bundles, Problem, positions
 from hsgcheck.welfare.optimum import best_allocation
 
 ALPHA = 1 - 1 / math.e
-MAX_ROUNDS = 10**18
+MAX_ROUNDS, OPTIMUM_SECONDS = 10**18, 120
 
 
 class Allocator(Protocol):
@@ -97,13 +98,13 @@ def simulate_allocation(
     most = max(1, *(problem.worth(agent, (1 << items) - 1) for agent in range(agents)))
     setting = AllocationSetting(agents, items, problem.quotas, rounds, real("a value", most))
     model, deviation = noise_model_named(noise_model), real("noise", noise)
-    best = best_allocation(problem).welfare
+    optimum = cache(partial(_optimum, problem))  # after the first run, which finds bad options
     scores, explorations, traces = [], [], []
     for stream in generator(seed).spawn(runs):
         noise_rng, own_rng = stream.spawn(2)
         market = Market(problem, setting, model, deviation, noise_rng, trace)
         exploration = play(market, own_rng)
-        welfare = market.welfare()
+        welfare, best = market.welfare(), optimum()
         regret, luck = best * rounds - welfare, exploration.luck if exploration else 0
         below = float(regret) - (1 - alpha) * float(best * rounds)
         scores.append((regret / rounds, welfare / rounds, regret, below, below + luck))
@@ -119,6 +120,13 @@ def simulate_allocation(
         per_run=PerAllocationRun(*columns),  # type: ignore[misc]
         trace=AllocationTrace(*map(np.array, zip(*traces, strict=True))) if trace else None,
     )
+
+
+def _optimum(problem: Problem) -> Fraction:
+    found = best_allocation(problem, time_limit=OPTIMUM_SECONDS)
+    if not found.complete:
+        raise InputError(f"regret needs the exact optimum, which takes over {OPTIMUM_SECONDS} s")
+    return found.welfare
 
 
 def _player(learner: Any, options: dict[str, Any]) -> Callable[..., Exploration | None]:

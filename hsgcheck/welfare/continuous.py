@@ -45,7 +45,7 @@ def continuous_greedy(
     agents, items = oracle.agents, oracle.items
     marginal = choice("weights", weights, ("marginal", "gradient")) == "marginal"
     with located("steps"):
-        steps = to_whole((agents * items) ** 2 if steps is None else steps, 1, 10**9)
+        steps = to_whole((agents * items) ** 2 if steps is None else steps, 1, 10**18)
     if samples is None:
         weigh: Any = _Expected(oracle, steps, marginal)
     else:
@@ -71,7 +71,8 @@ class _Expected:
     def __init__(self, oracle: Oracle, steps: int, marginal: bool) -> None:
         if oracle.items > MAX_ITEMS_WITHOUT_SAMPLES:
             raise InputError(
-                f"samples: give a number of them, past {MAX_ITEMS_WITHOUT_SAMPLES} items"
+                f"past {MAX_ITEMS_WITHOUT_SAMPLES} items, continuous greedy needs the option "
+                "`samples`, as in --option samples=100"
             )
         bundles = range(1 << oracle.items)
         answers = [

@@ -16,10 +16,11 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Rewrites the published report, and the certificates that stand beside the proofs.
+# Rewrites the published report, the certificates beside the proofs, and the README's picture.
 reports: $(READY)
 	$(BIN)/hsgcheck verify --out reports
 	cp reports/certificates/*.json proofs/
+	$(BIN)/hsgcheck show proofs/hsg.algorithm-1.output.json --as svg > docs/chase.svg
 
 benchmarks: $(READY)
 	$(BIN)/python -m benchmarks

@@ -1,6 +1,8 @@
 import sys
 from importlib import import_module
 
+from hsgcheck import compiling
+
 SUITES = [
     "equilibria",
     "reach",
@@ -13,6 +15,7 @@ SUITES = [
 ]
 
 if __name__ == "__main__":
+    compiling.TINY_CALLS = 0  # time the steady state, not a process's first calls
     print(
         "| Job | hsgcheck | Peer | Peer's time | Ratio | Worst ratio |\n|---|---|---|---|---|---|"
     )

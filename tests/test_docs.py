@@ -13,6 +13,10 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+import typer.main
+
+import hsgcheck
+from hsgcheck.cli import app
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -52,3 +56,9 @@ def test_examples(cli, tmp_path, page):
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
+
+
+def test_the_reference_names_all_that_is_public():
+    text = (ROOT / "docs/reference.md").read_text("utf-8")
+    commands = typer.main.get_command(app).commands
+    assert [name for name in (*hsgcheck.__all__, *commands) if f"`{name}`" not in text] == []

@@ -1,7 +1,7 @@
 """Solving a folder the size of MRTA-Benchmark, and two workers against one."""
 
 import json
-import resource
+import os
 import tempfile
 from pathlib import Path
 
@@ -50,13 +50,15 @@ def run() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_data_set(folder / "data")
-        took = swept(folder, {"instances": "data", "solve": True}, 2)
-        memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
-        alone(f"Solve {FILES:,} MRTA files, peak {memory} MB", [took])
-        long = {"generate": {"recipe": "mrta", "agents": 8, "count": 300}, "learners": ["ucb-ne"]}
-        long |= {"parameters": {"rounds": 100_000}, "seeds": 8}
-        row(
-            "A long sweep, two workers",
-            "one worker",
-            [(swept(folder, long, 2), swept(folder, long, 1))],
+        alone(
+            f"Solve {FILES:,} MRTA files", [swept(folder, {"instances": "data", "solve": True}, 2)]
         )
+        long = {"generate": {"recipe": "mrta", "agents": 8, "count": 150}, "learners": ["ucb-ne"]}
+        long |= {"parameters": {"rounds": 100_000}, "seeds": 8}
+        two = swept(folder, long, 2)
+        row("A long sweep, two workers", "one worker", [(two, swept(folder, long, 1))])
+        # On its own, a worker draws random numbers on a second core.
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, [min(cores)])
+        row("A long sweep, two workers", "one worker on one core", [(two, swept(folder, long, 1))])
+        os.sched_setaffinity(0, cores)

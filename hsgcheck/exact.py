@@ -14,10 +14,10 @@ MAX_DIGITS, MAX_COMMON_DIGITS = 1000, 10_000
 
 def to_fraction(number: object) -> Fraction:
     """Read an integer, a decimal or "p/q". A float means its shortest decimal: 0.1 is 1/10."""
-    if isinstance(number, Fraction):
-        return number
     if type(number) is int:
         return Fraction(number)
+    if isinstance(number, Fraction):
+        return number
     if hasattr(type(number), "exact"):  # a number inside a claim
         return number.exact  # type: ignore[attr-defined]
     if isinstance(number, bool) or not isinstance(number, str | Decimal | numbers.Real):

@@ -16,6 +16,8 @@ LARGEST = 1e150  # sums over rounds, and their squares, stay finite
 
 def real(name: str, given: object, most: float = LARGEST, *, positive: bool = False) -> float:
     """A number in [0, most], or in (0, most] if `positive`."""
+    if type(given) is float and 0 < given <= most:
+        return given
     with located(name):
         exact = to_fraction(given)
         value = float(exact) if 0 <= exact <= most else math.nan

@@ -11,9 +11,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from markdown_it import MarkdownIt
-
 import typer.main
+from markdown_it import MarkdownIt
 
 import hsgcheck
 from hsgcheck.cli import app

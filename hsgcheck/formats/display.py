@@ -26,7 +26,9 @@ def cycle_of(game: Game, profiles: Sequence[Profile]) -> Cycle:
     for before, after in zip(profiles, [*profiles[1:], profiles[0]], strict=True):
         movers = [Move(before, i, label) for i, label in enumerate(after) if label != before[i]]
         states.append(partition_text(game, before))
-        moves.append(", ".join(f"agent {game.agents[m.agent].name} gains {game.gain(m)}" for m in movers))
+        moves.append(
+            ", ".join(f"agent {game.agents[m.agent].name} gains {game.gain(m)}" for m in movers)
+        )
         if canonical(after) == canonical(profiles[0]):
             break
     return Cycle(states, moves)

@@ -59,7 +59,7 @@ class Game(Displayed):
             labels = len(self._agents) if coalitions is None else coalitions
             self._coalitions = to_whole(labels, 1, LIMITS["coalitions"])
         bit = {skill: 1 << index for index, skill in enumerate(self._skills)}
-        masks = tuple(sum(bit[skill] for skill in owner.skills) for owner in owners)
+        masks = tuple([sum(map(bit.__getitem__, owner.skills)) for owner in owners])
         self.structure = Structure(masks[: len(self._agents)], masks[len(self._agents) :])
 
     @property
@@ -195,26 +195,30 @@ class Game(Displayed):
 
 def _agent(index: int, given: Agent | Iterable[str]) -> Agent:
     skills, name = (given.skills, given.name) if isinstance(given, Agent) else (given, "")
-    return Agent(_skills(skills, f"agents[{index}]"), name or str(index + 1))
+    return Agent(_skills(skills, "agents", index), name or str(index + 1))
 
 
 def _task(index: int, given: Task | tuple[Iterable[str], Any]) -> Task:
     skills, number, name = (
         (given.skills, given.value, given.name) if isinstance(given, Task) else (*given, "")
     )
-    with located(f"tasks[{index}].value"):
+    try:
         value = to_fraction(number)
         if value.numerator < 0:
             raise InputError(f"a value cannot be negative, and this is {number}")
-    return Task(_skills(skills, f"tasks[{index}]"), value, name or str(index + 1))
+    except InputError as error:
+        raise InputError(f"tasks[{index}].value: {error}") from None
+    return Task(_skills(skills, "tasks", index), value, name or str(index + 1))
 
 
-def _skills(given: Iterable[str], owner: str) -> frozenset[str]:
+def _skills(given: Iterable[str], owners: str, index: int) -> frozenset[str]:
     if isinstance(given, str):
-        raise InputError(f"{owner}.skills: expected a list of skills, such as [{given!r}]")
+        raise InputError(
+            f"{owners}[{index}].skills: expected a list of skills, such as [{given!r}]"
+        )
     skills = frozenset(map(str, given))
     if not skills:
-        raise InputError(f"{owner}.skills: at least one skill is needed")
+        raise InputError(f"{owners}[{index}].skills: at least one skill is needed")
     return skills
 
 

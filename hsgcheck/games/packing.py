@@ -15,11 +15,8 @@ STEPS_PER_CALL = 50_000_000
 
 def best_packing(table: BlockTable, deadline: float) -> Outcome | None:
     """Pack at most q lean blocks. An extra member never lowers a value, so the rest go anywhere."""
-    lean = table.value > 0
-    for kind, stride in enumerate(table.strides):
-        absent = table.counts[kind, stride:] == 0
-        lean[stride:] &= absent | (table.value[stride:] > table.value[:-stride])
-    lean_blocks = np.flatnonzero(lean)
+    value, counts, strides = table.value, table.counts, table.strides
+    lean = _lean.exactly(table.most_welfare, table.tiny)[0](value, counts, strides)
     # With a label per agent the number of blocks needs no counting.
     counted = table.coalitions < table.agents
     kernel, dtype = _extend.exactly(table.most_welfare, table.tiny)
@@ -30,23 +27,51 @@ def best_packing(table: BlockTable, deadline: float) -> Outcome | None:
     while rest:
         if rest < table.blocks - 1 and time.monotonic() > deadline:
             return None
-        rest = kernel(best, rest, table.value, lean, table.counts, table.strides, int(counted))
+        rest = kernel(best, rest, value, lean, counts, strides, int(counted))
 
-    used = int(best[0].argmax())
-    welfare = Fraction(int(best[0, used]), table.denominator)
-    blocks = []
+    unpack, _ = _unpack.exactly(table.most_welfare, table.tiny)
+    blocks = unpack(best, value, lean, counts, strides, int(counted)).tolist()
+    return Outcome(Fraction(max(best[0].tolist()), table.denominator), table.profile(blocks))
+
+
+@Kernel
+def _lean(value: np.ndarray, counts: np.ndarray, strides: np.ndarray) -> np.ndarray:
+    """Whether a block loses value without any one member."""
+    lean = value > 0
+    for kind in range(len(strides)):
+        stride = strides[kind]
+        larger = lean[stride:]
+        larger &= (counts[kind, stride:] == 0) | (value[stride:] > value[:-stride])
+    return lean
+
+
+@Kernel
+def _unpack(
+    best: np.ndarray,
+    value: np.ndarray,
+    lean: np.ndarray,
+    counts: np.ndarray,
+    strides: np.ndarray,
+    label_cost: int,
+) -> np.ndarray:
+    """Go back through `best`, each time to a state that leads to this one."""
+    blocks, lean_blocks = np.zeros(counts[:, -1].sum(), np.int64), np.flatnonzero(lean)
+    rest, used, found = 0, best[0].argmax(), 0
     while best[rest, used] > 0:
-        room = table.sizes - table.counts[:, rest]
-        idle = [s for s in table.strides[room > 0] if best[rest + s, used] == best[rest, used]]
-        if idle:
-            rest += idle[0]
-            continue
-        fitting = lean_blocks[(room >= table.counts[:, lean_blocks].T).all(axis=1)]
-        before = best[rest + fitting, used - counted]
-        block = fitting[(before >= 0) & (before + table.value[fitting] == best[rest, used])][0]
-        blocks.append(block)
-        rest, used = rest + block, used - counted
-    return Outcome(welfare, table.profile(blocks))
+        room, step = counts[:, -1] - counts[:, rest], 0
+        for kind in range(len(strides)):
+            if room[kind] and best[rest + strides[kind], used] == best[rest, used]:
+                step = strides[kind]  # an idle agent
+                break
+        for block in lean_blocks[: 0 if step else len(lean_blocks)]:
+            if (counts[:, block] <= room).all():
+                before = best[rest + block, used - label_cost]
+                if before >= 0 and before + value[block] == best[rest, used]:
+                    blocks[found], step = block, block
+                    used, found = used - label_cost, found + 1
+                    break
+        rest += step
+    return blocks[:found]
 
 
 @Kernel

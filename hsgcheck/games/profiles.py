@@ -26,7 +26,7 @@ def members_of(profile: Profile, label: int) -> int:
 def canonical(profile: Iterable[int]) -> Profile:
     """The same partition, with labels numbered in order of first use."""
     labels: dict[int, int] = {}
-    return tuple(labels.setdefault(label, len(labels)) for label in profile)
+    return tuple([labels.setdefault(label, len(labels)) for label in profile])
 
 
 def from_blocks(blocks: Iterable[Iterable[int]], agents: int) -> Profile:

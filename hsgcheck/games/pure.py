@@ -123,8 +123,9 @@ def _tally(game: Game, table: BlockTable, deadline: float) -> PureEquilibria:
             extremes = [min(extremes), max(extremes)]
         if time.monotonic() > deadline:
             break
-    outcomes = [Outcome(Fraction(w, table.denominator), table.profile(row)) for w, row in extremes]
-    worst, best = outcomes or (None, None)
+    distinct = extremes[:1] if extremes[:1] == extremes[1:] else extremes
+    outcomes = [Outcome(Fraction(w, table.denominator), table.profile(row)) for w, row in distinct]
+    worst, best = (outcomes[0], outcomes[-1]) if outcomes else (None, None)
     return PureEquilibria(partitions, profiles, complete, worst, best, game)
 
 

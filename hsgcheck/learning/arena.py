@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from functools import cache
 from itertools import chain
+from multiprocessing import parent_process
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,10 @@ class Arena:
         fitting = self.stretch // (self.setting.rounds + self.setting.coalitions)
         batch = max(fitting, 1) if self.players.compiled else 1
         sizes = [min(batch, runs - done) for done in range(0, runs, batch)]
-        draws = _one_ahead(chain.from_iterable(map(self._draws, sizes)))
+        draws: Iterator[Arrays] = chain.from_iterable(map(self._draws, sizes))
+        # In a pool's worker the other cores are busy, and a short job has nothing to overlap.
+        if not parent_process() and runs * self.setting.rounds > self.stretch:
+            draws = _one_ahead(draws)
         batches = [self._play_batch(size, draws, keep_trace) for size in sizes]
         per_run, traces = zip(*batches, strict=True)
         return _joined(PerRun, per_run, 0), _joined(Trace, traces, 0) if keep_trace else None

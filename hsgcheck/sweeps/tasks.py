@@ -15,6 +15,7 @@ from hsgcheck.sweeps.spec import Settings, Spec, generated
 
 Row = dict[str, Any]
 
+LARGEST_FLOAT = 10**308
 SOLVED = ["optimum", "optimum_exact", "pure_partitions", "pure_profiles"]
 SOLVED += ["price_of_anarchy", "price_of_anarchy_exact"]
 SOLVED += ["price_of_stability", "price_of_stability_exact", "complete"]
@@ -141,4 +142,7 @@ def _solved(solution: Any) -> Row:
 def _both_ways(name: str, number: Fraction | float | None) -> Row:
     if number is None:
         return {}
-    return {name: float(number) if number < 1e300 else float("inf"), f"{name}_exact": str(number)}
+    return {
+        name: float(number) if number < LARGEST_FLOAT else float("inf"),
+        f"{name}_exact": str(number),
+    }

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from hsgcheck.checking.conditions import Cases, Condition
@@ -131,7 +132,9 @@ class TracedGame(Game):
         def parts() -> Iterator[Quantity]:
             coalitions = {members_of(profile, label) for label in range(self.coalitions)}
             yield quantity(0)
-            for agent, label in enumerate(profile):
+            # Twins in one coalition have the same moves.
+            movers = dict(zip(zip(profile, self.structure.agents, strict=True), count()))
+            for (label, _), agent in movers.items():
                 own = members_of(profile, label)
                 held = self.share(own, agent)
                 for other in coalitions - {own}:

@@ -32,6 +32,7 @@ class Structure:
         self.skill_scale = lcm(*map(int.bit_count, tasks))
         self.holder_scale = lcm(*range(1, self.most_holders + 1))
         self.denominator = self.skill_scale * self.holder_scale
+        self._shares: dict[tuple[int, ...], tuple[tuple[int, ...], int]] = {}
         self._portions: dict[tuple[int, Rivals], tuple[int, ...]] = {}
 
     @cached_property
@@ -53,8 +54,13 @@ class Structure:
 
     def share(self, members: int, agent: int) -> tuple[tuple[int, ...], int]:
         """Per task, the part of its value that Eq 1 gives a member, and their denominator."""
-        rivals = self.rivals(members, agent)
-        return self.portions_given(self.cover(members), rivals), self.denominator
+        key = members, self.agents[agent]
+        if key not in self._shares:
+            if len(self._shares) * len(self.tasks) > MAX_CACHED_PORTIONS:
+                self._shares.clear()
+            portions = self.portions_given(self.cover(members), self.rivals(members, agent))
+            self._shares[key] = portions, self.denominator
+        return self._shares[key]
 
     def rivals(self, members: int, agent: int) -> Rivals:
         """Each of the agent's skills, with how many members hold it: n_s(C)."""

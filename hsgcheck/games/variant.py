@@ -1,11 +1,12 @@
 """Games whose coalitions share a task's value by a user's rule. Only claims can solve them."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 from numbers import Rational
 from typing import Any
 
-from hsgcheck.exact import over_common_denominator, to_fraction
+from hsgcheck.exact import over_common_denominator
 from hsgcheck.games.model import Game
 from hsgcheck.games.structure import Structure
 from hsgcheck.masks import bits
@@ -21,7 +22,6 @@ class VariantStructure(Structure):
     def __init__(self, game: Game, rule: Sharing) -> None:
         super().__init__(game.structure.agents, game.structure.tasks)
         self.rule, self.names = rule, game.skills
-        self._shares: dict[tuple[int, ...], tuple[tuple[int, ...], int]] = {}
 
     def share(self, members: int, agent: int) -> tuple[tuple[int, ...], int]:
         """The others come sorted by their skills, so that the rule cannot tell twins apart."""
@@ -35,7 +35,7 @@ class VariantStructure(Structure):
             ]
             if not all(isinstance(part, Rational) for part in parts):
                 raise TypeError("a sharing rule must return an int or a Fraction")
-            whole, denominator = over_common_denominator(to_fraction(p * 1) for p in parts)
+            whole, denominator = over_common_denominator(map(Fraction, parts))
             self._shares[held] = tuple(whole), denominator
         return self._shares[held]
 

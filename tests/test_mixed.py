@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sympy
 import z3
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import hsgcheck as h
@@ -47,11 +47,14 @@ def count_by_z3(game, support, most):
         z3.SolverFor("QF_NRA"),
         [profile[i][x] for i, own in enumerate(support) for x in own],
     )
+    solver.set("timeout", 1000)
     solver.add(*(p > 0 for p in variables), *(sum(row) == 1 for row in profile))
     for own, paid in zip(support, leads(game, profile, z3.RealVal), strict=True):
         solver.add(*(paid[x] >= other for x in own for other in paid))
     for count in range(most):
-        if solver.check() == z3.unsat:
+        answer = solver.check()
+        assume(answer != z3.unknown)  # the plain query can be far harder than the game
+        if answer == z3.unsat:
             return count
         solver.add(z3.Or([p != solver.model()[p] for p in variables]))
     return most

@@ -16,6 +16,8 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, islice
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 from hsgcheck.errors import InputError, located
@@ -26,6 +28,7 @@ WORTH_STARTING_SECONDS = 1.0
 
 _stop_flag: Any = None  # in a worker, the Event by which the main process says "stop"
 _interruptible = False
+_put_off = threading.Event()
 
 
 class Workers:
@@ -123,11 +126,16 @@ def _enlist(flag: Any, parent: int) -> None:
     signal.signal(signal.SIGINT, _interrupt_if_working)
 
 
-def _interrupt_if_working(*_: object) -> None:
+def _interrupt_if_working(_: int, frame: FrameType | None) -> None:
     global _interruptible
-    if _interruptible:
-        _interruptible = False
-        raise KeyboardInterrupt
+    if not _interruptible:
+        return
+    # z3's destructors would swallow it, and its ctypes hooks turn it into another error.
+    if any(f.f_code.co_name in ("__del__", "from_param") for f, _ in walk_stack(frame)):
+        _put_off.set()
+        return
+    _interruptible = False
+    raise KeyboardInterrupt
 
 
 def told_to_stop() -> bool:
@@ -141,12 +149,14 @@ def time_limited(seconds: float) -> Iterator[threading.Event]:
     finished, expired, deadline = threading.Event(), threading.Event(), time.monotonic() + seconds
 
     def watch() -> None:
+        sent = False
         while not finished.wait(0.05):
             if time.monotonic() > deadline:
                 expired.set()
-            if expired.is_set() or told_to_stop():
+            if _put_off.is_set() or (not sent and (expired.is_set() or told_to_stop())):
+                _put_off.clear()
+                sent = True
                 _thread.interrupt_main()
-                return
 
     if threading.current_thread() is not threading.main_thread():  # only that one takes signals
         yield expired
@@ -161,5 +171,6 @@ def time_limited(seconds: float) -> Iterator[threading.Event]:
         _interruptible = False
         finished.set()
         watcher.join()
+        _put_off.clear()
         signal.signal(signal.SIGINT, before)
         _interruptible = outer

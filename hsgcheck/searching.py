@@ -19,6 +19,7 @@ from hsgcheck.claims.properties import PROPERTIES
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.instances import read_instance
+from hsgcheck.games.model import Game
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
 
@@ -59,18 +60,22 @@ def search(
         what, bounds = make(statement), {}
     elif not isinstance(what, Claim):
         what, bounds = claim(Games(**bounds))(what), {}
-    with searching(Workers(workers, scheduler), time_limit, progress) as context:
-        wanted = replace(what.configured("standard", bounds), budget=context.budget)
-        result = judge(wanted, context)
-        stored = result.witness.instance if result.certificate and result.witness else None
-        found = [wanted.domain.adopted(read_instance(stored))] if stored else []
-        domain = wanted.domain
-        if found and count > 1 and isinstance(domain, ValuedDomain) and not result.interrupted:
-            with suppress(KeyboardInterrupt, NotLinear):
-                others = (x for x in counterexamples(wanted, domain, context) if x != found[0])
-                for other in islice(others, (count - 1) * (not domain.on_grid_only())):
-                    found.append(other)
-                    progress(f"{len(found):,} counterexamples")
+    wanted = what.configured("standard", bounds)
+    domain, others = wanted.domain, []
+    result = Result.of(wanted, "inconclusive", "stopped before the search began")
+    with (
+        suppress(KeyboardInterrupt, NotLinear),
+        searching(Workers(workers, scheduler), time_limit, progress) as context,
+    ):
+        result = judge(replace(wanted, budget=context.budget), context)
+        going_on = result.certificate and count > 1 and not result.interrupted
+        if going_on and isinstance(domain, ValuedDomain) and not domain.on_grid_only():
+            for other in islice(counterexamples(wanted, domain, context), count):
+                others.append(other)
+                progress(f"{len(others):,} counterexamples")
+    stored = result.witness.instance if result.certificate and result.witness else None
+    found = [domain.adopted(read_instance(stored))] if stored else []
+    found = [*found, *(x for x in others if not _same_family(x, found[0]))][:count]
     minimality = result.witness.minimality if result.witness else ""
     return Search(
         result.verdict,
@@ -81,3 +86,10 @@ def search(
         result.certificate_document,
         result,
     )
+
+
+def _same_family(a: Any, b: Any) -> bool:
+    """Whether they differ in their values alone."""
+    if isinstance(a, Game):
+        return (a.agents, a.coalitions) == (b.agents, b.coalitions)
+    return (a.items, a.quotas) == (b.items, b.quotas)

@@ -29,6 +29,8 @@ WORTH_STARTING_SECONDS = 1.0
 _stop_flag: Any = None  # in a worker, the Event by which the main process says "stop"
 _interruptible = False
 _put_off = threading.Event()
+# A destructor swallows an interrupt, ctypes turns it into another error, and an import breaks.
+_FRAGILE = ("__del__", "from_param", "_find_and_load")
 
 
 class Workers:
@@ -130,8 +132,7 @@ def _interrupt_if_working(_: int, frame: FrameType | None) -> None:
     global _interruptible
     if not _interruptible:
         return
-    # z3's destructors would swallow it, and its ctypes hooks turn it into another error.
-    if any(f.f_code.co_name in ("__del__", "from_param") for f, _ in walk_stack(frame)):
+    if any(f.f_code.co_name in _FRAGILE for f, _ in walk_stack(frame)):
         _put_off.set()
         return
     _interruptible = False

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
-from itertools import combinations_with_replacement, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -34,11 +34,8 @@ def _settled(case: WorstCase) -> WorstCase:
 @cache
 def greedy_worst(agents: int, items: int, quotas: bool) -> WorstCase:
     """With `quotas`, the worst over all vectors of positive ones."""
-    limits = range(items, 0 if quotas else items - 1, -1)
-    cases = (
-        _settled(worst_greedy_ratio(agents, items, vector))
-        for vector in combinations_with_replacement(limits, agents)
-    )
+    vectors = Problems(quotas="all" if quotas else "none").quota_vectors(agents, items)
+    cases = (_settled(worst_greedy_ratio(agents, items, vector)) for vector in vectors)
     return min(cases, key=lambda case: case.value)
 
 

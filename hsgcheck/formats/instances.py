@@ -72,10 +72,10 @@ def json_files(path: Path) -> Iterator[str]:
 
 def instance_files(folder: Path) -> Iterator[str]:
     """A file that cannot be read counts as one, so that loading it tells why."""
-    found = False
+    found, is_folder = False, folder.is_dir()
     for file in json_files(folder):
         with suppress(InputError):
-            if folder.is_dir() and is_other_data(read_json(file)):
+            if is_folder and is_other_data(read_json(file)):
                 continue
         found = True
         yield file

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
 from math import prod
-from operator import or_
+from operator import itemgetter, or_
 
 from hsgcheck.games.arrays import skill_pots
 from hsgcheck.games.crowds import filled
@@ -92,8 +92,8 @@ def _by_teams(game: Game, deadline: float) -> BestProfile:
             covers[label] |= skills
         return Fraction(sum(map(worth, covers.values())), scale)
 
-    best = max(profiles, key=welfare)
-    return BestProfile(welfare(best), best, welfare(best) * scale == bound, Fraction(bound, scale))
+    most, best = max(zip(map(welfare, profiles), profiles, strict=True), key=itemgetter(0))
+    return BestProfile(most, best, most * scale == bound, Fraction(bound, scale))
 
 
 def _lean_teams(

@@ -114,7 +114,8 @@ def test_rounding_keeps_quotas_means_and_value(problem, options):
     for agent, item in product(range(len(point)), range(len(problem.items))):
         assert point[agent][item] == sum(p for b, p in chances.items() if b[agent] >> item & 1)
     expected = sum(p * problem.welfare(map(problem.names, b)) for b, p in chances.items())
-    assert result.expected_welfare == expected >= pipage.multilinear(problem, point)
+    assert result.mean_welfare == expected >= pipage.multilinear(problem, point)
+    assert result.expected_welfare == (None if "samples" in options else expected)
     assert problem.total(pipage.round_greedily(problem, point)) >= pipage.multilinear(
         problem, point
     )

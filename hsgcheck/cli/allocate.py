@@ -1,5 +1,6 @@
 """`hsgcheck allocate`."""
 
+import io
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated
@@ -34,11 +35,15 @@ def allocate(
     settings = {"noise": noise, "noise_model": noise_model, "seed": seed} | keywords(option)
     with redirect_stdout(sys.stderr):
         result = hsgcheck.allocate(problem, built_in_or_own(algorithm), **settings)
+    with redirect_stdout(io.StringIO()):  # the algorithm may print again in each further run
+        expected = result.expected_welfare
     if as_json:
         print_json(result)
         return
     rows = [("Welfare", readable(result.welfare)), *bundle_rows(problem, result.bundles)]
-    if result.fractional and result.expected_welfare is not None:
-        rows.append(("Expected over the rounding", readable(result.expected_welfare)))
+    if expected is None:
+        rows.append(("Expected welfare", "not known exactly"))
+    elif result.fractional or expected != result.welfare:
+        rows.append(("Expected welfare", readable(expected)))
     queries = f"{result.queries:,} distinct, {result.infeasible_queries:,} over quota"
     print_rows([*rows, ("Oracle calls", f"{result.calls:,} ({queries})")])

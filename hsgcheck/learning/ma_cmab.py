@@ -13,7 +13,8 @@ from hsgcheck.exact import to_whole
 from hsgcheck.learning.market import AllocationSetting, Market, OutOfRounds
 from hsgcheck.masks import bits, mask_of
 from hsgcheck.options import real
-from hsgcheck.welfare.offline import Algorithm, algorithm_named, run_algorithm
+from hsgcheck.welfare.expectation import Algorithm, checked_output, mean_over_rounding
+from hsgcheck.welfare.offline import algorithm_named, rounded
 from hsgcheck.welfare.oracle import Oracle
 
 
@@ -72,16 +73,16 @@ def explore_then_commit(
         bundles = tuple(playable * (other == agent) for other in range(setting.agents))
         return market.play(bundles, plays) if bundle else 0.0
 
-    oracle, luck, result = Oracle(problem, estimate), Fraction(0), None
+    oracle, luck = Oracle(problem, estimate), Fraction(0)
     try:
-        result = run_algorithm(problem, algorithm, oracle, rng, {})
+        output = checked_output(problem, algorithm(oracle, rng))
     except OutOfRounds:
         explored = setting.rounds
-    if result:
-        explored = setting.rounds - market.left
-        if result.expected_welfare is not None:
-            luck = market.left * (result.welfare - result.expected_welfare)
-        market.commit(result.masks)
+    else:
+        explored, bundles = setting.rounds - market.left, rounded(output, rng)
+        if (mean := mean_over_rounding(problem, output)) is not None:
+            luck = market.left * (problem.total(bundles) - mean)
+        market.commit(bundles)
     return Exploration(plays, _asked(oracle), len(oracle.infeasible), explored, luck)
 
 

@@ -6,8 +6,6 @@ from functools import cache, lru_cache, partial
 from itertools import product
 from typing import Any
 
-import numpy as np
-
 from hsgcheck.checking.problem_domain import Problems
 from hsgcheck.checking.welfare_samples import diagonal
 from hsgcheck.errors import InputError, located
@@ -18,13 +16,14 @@ from hsgcheck.testing.checks import Case, Check, Trial
 from hsgcheck.testing.declared import bound_for, instances_of
 from hsgcheck.testing.isolation import isolation_checks
 from hsgcheck.testing.suite import Suite
+from hsgcheck.welfare.expectation import Algorithm, exact_mean
 from hsgcheck.welfare.generate import item_names, random_problem
 from hsgcheck.welfare.model import Bidder, Problem
-from hsgcheck.welfare.offline import Algorithm, algorithm_named, allocate
-from hsgcheck.welfare.oracle import Oracle
+from hsgcheck.welfare.offline import algorithm_named, allocate, oracle_with
 from hsgcheck.welfare.valuations import Additive, BudgetAdditive
 
 SAMPLES, NOISE_SHARES = 24, (Fraction(1, 100), Fraction(1, 20))
+OUTCOMES_WORTH_LISTING = 24  # past this, sampling is quicker
 
 
 def telling_problems() -> Iterator[Problem]:
@@ -107,7 +106,7 @@ def algorithm_suite(
 
     def score(seed: int) -> float:
         problem = random_problem(3, 5, seed=seed)
-        return float(optimum(problem).welfare - allocate(problem, chosen, seed=seed).mean_welfare)
+        return float(optimum(problem).welfare - allocate(problem, chosen, seed=seed).draw_welfare)
 
     example = random_problem(3, 4, seed=0)
     checks = [
@@ -135,21 +134,20 @@ def _label(problem: Problem) -> str:
 def _share(
     algorithm: Algorithm, problem: Problem, noise: Fraction, least: Fraction, seed: int
 ) -> Trial:
-    drew = False
-
-    def watched(oracle: Oracle, rng: np.random.Generator) -> Any:
-        nonlocal drew
-        before = str(rng.bit_generator.state), str(rng.bit_generator.seed_seq)
-        output = algorithm(oracle, rng)
-        drew |= before != (str(rng.bit_generator.state), str(rng.bit_generator.seed_seq))
-        return output
-
-    # The errors are fixed before the run's own draws, as an oracle's are.
-    errors = _harmful_errors(algorithm, problem, noise)
-    result = allocate(problem, watched, noise_model=errors, seed=seed)
-    got = result.mean_welfare / optimum(problem).welfare
+    welfare = mean = _exact_mean(algorithm, problem, noise)
+    if welfare is None:
+        # The errors are fixed before the run's own draws, as an oracle's are.
+        errors = _harmful_errors(algorithm, problem, noise)
+        welfare = allocate(problem, algorithm, noise_model=errors, seed=seed).draw_welfare
+    got = welfare / optimum(problem).welfare
     what = f"it got {float(got):.1%} of the optimum, below {float(least):.1%}"
-    return Trial(1 - got, what, not drew and result.expected_welfare is not None)
+    return Trial(1 - got, what, mean is not None)
+
+
+@lru_cache(1)
+def _exact_mean(algorithm: Algorithm, problem: Problem, noise: Fraction) -> Fraction | None:
+    oracle = oracle_with(problem, _harmful_errors(algorithm, problem, noise))
+    return exact_mean(problem, algorithm, oracle, most_outcomes=OUTCOMES_WORTH_LISTING)
 
 
 @lru_cache(1)

@@ -1,12 +1,14 @@
 """Compiling with numba, which is loaded only once some work is worth the wait."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from threading import Lock
 from typing import Any, TypeVar
 
 from hsgcheck.exact import integer_type
+from hsgcheck.runtime.clock import CLOCK
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,15 +20,28 @@ _helpers: list[tuple[Callable[..., Any], bool]] = []
 _registering = Lock()
 
 
-def jit(*signature: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """numba's njit, with a cache wherever there is a folder to write it to."""
+def jit(signature: Any = None, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """numba's njit, with a cache wherever there is a folder to write it to.
+
+    With a `signature`, the function is compiled at once and for those types alone.
+    """
     from numba import njit
+    from numba.extending import is_jitted
+
+    from hsgcheck.runtime.compile_cache import MendingCache
 
     def compile_it(function: Callable[..., Any]) -> Any:
-        try:
-            return njit(*signature, cache=True, **options)(function)
-        except RuntimeError:
-            return njit(*signature, **options)(function)
+        dispatcher = njit(**options)(function)
+        if not is_jitted(dispatcher):  # NUMBA_DISABLE_JIT is set
+            return dispatcher
+        # `cache=True` does just this with numba's own class, and takes no other.
+        with suppress(RuntimeError):  # no folder can be written
+            dispatcher._cache = MendingCache(function)
+        dispatcher.compile = CLOCK.paused()(dispatcher.compile)
+        if signature is not None:
+            dispatcher.compile(signature)
+            dispatcher.disable_compile()
+        return dispatcher
 
     return compile_it
 

@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import errno
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -22,8 +24,12 @@ from hsgcheck.cli import (
     verify,
     worst,
 )
+from hsgcheck.cli.apart import UNTIL_EXIT
+from hsgcheck.cli.common import CutShort
 from hsgcheck.cli.folders import for_folders_too
 from hsgcheck.errors import InputError
+from hsgcheck.runtime.ctrl_c import cancelled_by_ctrl_c
+from hsgcheck.runtime.deadlines import Deadline
 
 app = typer.Typer(
     add_completion=False,
@@ -72,10 +78,46 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     # Exact answers can be longer than Python prints by default; the readers have their own limit.
     sys.set_int_max_str_digits(100_000)
+    # No matrix here gains from threads, and workers start far sooner from a process without any.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    ctrl_c = Deadline()
     try:
-        app(arguments, prog_name="hsgcheck")
+        with cancelled_by_ctrl_c(ctrl_c, raising=KeyboardInterrupt), UNTIL_EXIT:
+            status = _status_of(arguments)
+            # A library may have swallowed the KeyboardInterrupt.
+            ctrl_c.check()
+    except CutShort as what:
+        status = _fail(130, f"interrupted: {what}")
+    except BaseException:
+        # Or it may have made any other error of it.
+        if not ctrl_c.cancelled:
+            raise
+        status = _fail(130, "interrupted: the command was cut short; any file it wrote is whole")
+    sys.exit(status)
+
+
+def _status_of(arguments: list[str] | None) -> str | int | None:
+    try:
+        try:
+            app(arguments, prog_name="hsgcheck")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        return _fail(2, f"error: {error}")
+    except MemoryError:
+        return _fail(2, "error: there is not enough memory for this input")
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+            raise
+        sys.stdout = io.StringIO()  # or Python would try the same output again as it exits
+        return _fail(2, f"error: cannot write the output: {error.strerror}")
+    return 0
+
+
+def _fail(status: int, message: str) -> int:
+    print(message, file=sys.stderr)
+    return status

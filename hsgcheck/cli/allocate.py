@@ -7,7 +7,8 @@ from typing import Annotated
 
 from typer import Option
 
-from hsgcheck.cli.common import AsJson, InstanceFile, Seed, keywords, number
+from hsgcheck.cli.apart import run_apart
+from hsgcheck.cli.common import AsJson, InstanceFile, RunLimit, Seed, keywords, number
 from hsgcheck.cli.output import print_json, print_rows, readable
 
 
@@ -23,27 +24,32 @@ def allocate(
     option: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="A keyword of the algorithm.")
     ] = None,
+    time_limit: RunLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an offline algorithm on a welfare problem, through an oracle that counts its calls."""
-    import hsgcheck
-    from hsgcheck.formats.display import bundle_rows
-    from hsgcheck.formats.instances import load_as
-    from hsgcheck.formats.python_files import built_in_or_own
 
-    problem, _ = load_as("swp", file)
-    settings = {"noise": noise, "noise_model": noise_model, "seed": seed} | keywords(option)
-    with redirect_stdout(sys.stderr):
-        result = hsgcheck.allocate(problem, built_in_or_own(algorithm), **settings)
-    with redirect_stdout(io.StringIO()):  # the algorithm may print again in each further run
-        expected = result.expected_welfare
-    if as_json:
-        print_json(result)
-        return
-    rows = [("Welfare", readable(result.welfare)), *bundle_rows(problem, result.bundles)]
-    if expected is None:
-        rows.append(("Expected welfare", "not known exactly"))
-    elif result.fractional or expected != result.welfare:
-        rows.append(("Expected welfare", readable(expected)))
-    queries = f"{result.queries:,} distinct, {result.infeasible_queries:,} over quota"
-    print_rows([*rows, ("Oracle calls", f"{result.calls:,} ({queries})")])
+    def run() -> None:
+        import hsgcheck
+        from hsgcheck.formats.display import bundle_rows
+        from hsgcheck.formats.instances import load_as
+        from hsgcheck.formats.python_files import built_in_or_own
+
+        problem, _ = load_as("swp", file)
+        settings = {"noise": noise, "noise_model": noise_model, "seed": seed} | keywords(option)
+        with redirect_stdout(sys.stderr):
+            result = hsgcheck.allocate(problem, built_in_or_own(algorithm), **settings)
+        with redirect_stdout(io.StringIO()):  # the algorithm may print again in each further run
+            expected = result.expected_welfare
+        if as_json:
+            print_json(result)
+            return
+        rows = [("Welfare", readable(result.welfare)), *bundle_rows(problem, result.bundles)]
+        if expected is None:
+            rows.append(("Expected welfare", "not known exactly"))
+        elif result.fractional or expected != result.welfare:
+            rows.append(("Expected welfare", readable(expected)))
+        queries = f"{result.queries:,} distinct, {result.infeasible_queries:,} over quota"
+        print_rows([*rows, ("Oracle calls", f"{result.calls:,} ({queries})")])
+
+    run_apart(run, file, time_limit, own_code=[algorithm])

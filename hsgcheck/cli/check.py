@@ -8,15 +8,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
-from hsgcheck.cli.common import AsJson, Seed, keywords, number
-from hsgcheck.cli.output import print_json
+from hsgcheck.cli.common import AsJson, CutShort, Seed, keywords, number
+from hsgcheck.cli.output import print_json, print_passed_over
 from hsgcheck.errors import InputError
+from hsgcheck.formats.files import require_writable
 
 HELP = {
     "check-learner": "Regression-test a coalition learner against the exact oracles.",
     "check-algorithm": "Regression-test an offline algorithm for submodular welfare.",
     "check-allocator": "Regression-test a bandit allocator.",
 }
+FAILURES = Path("hsgcheck-failures")
 Names = Annotated[list[str] | None, Option(metavar="CHECK")]
 
 
@@ -46,15 +48,15 @@ def check(
     baseline: Annotated[Path | None, _file("Fail if it has got worse than this.")] = None,
     save_baseline: Annotated[Path | None, _file("Write a baseline to this new file.")] = None,
     replay: Annotated[Path | None, _file("Repeat the one run that this failure holds.")] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="Where failures go.")] = Path(
-        "hsgcheck-failures"
-    ),
+    out: Annotated[Path, Option(metavar="DIR", help="Where failures go.")] = FAILURES,
     time_limit: Annotated[float, Option(help="Seconds for each check.")] = 600,
     as_json: AsJson = False,
 ) -> None:
-    from hsgcheck.formats.instances import instance_files, load_as
+    from hsgcheck.formats.folders import instance_files
+    from hsgcheck.formats.instances import load_as
     from hsgcheck.formats.python_files import built_in_or_own
     from hsgcheck.testing import entry_points
+    from hsgcheck.testing.suite import ChecksInterrupted
 
     kind = str(context.info_name).removeprefix("check-")
     given: dict[str, Any] = {"regret": regret, "equilibrium": equilibrium, "ratio": ratio}
@@ -65,27 +67,36 @@ def check(
         raise InputError(f"--{name.replace('_', '-')} does not apply to {context.info_name}")
     if kind == "allocator" and ":" not in subject:
         raise InputError(f"expected FILE.py:Class, not {subject!r}")
-    files = [file for path in on or () for file in instance_files(path)]
-    with redirect_stdout(sys.stderr):
-        report = entry_points.check(
-            kind,
-            built_in_or_own(subject),
-            options=keywords(option),
-            domain=[load_as("hsg" if kind == "learner" else "swp", f)[0] for f in files] or None,
-            only=only or (),
-            skip=skip or (),
-            effort=effort,
-            seed=seed,
-            time_limit=time_limit,
-            out=out,
-            baseline=baseline,
-            save_baseline=save_baseline,
-            replay=replay,
-            raises=False,
-            **declared,
-        )
+    files = [file for path in on or () for file in instance_files(path, print_passed_over)]
+    if out != FAILURES:  # checks can still be run from a folder that is read-only
+        require_writable(out)
+    interrupted = False
+    try:
+        with redirect_stdout(sys.stderr):
+            report = entry_points.check(
+                kind,
+                built_in_or_own(subject),
+                options=keywords(option),
+                domain=[load_as("hsg" if kind == "learner" else "swp", f)[0] for f in files]
+                or None,
+                only=only or (),
+                skip=skip or (),
+                effort=effort,
+                seed=seed,
+                time_limit=time_limit,
+                out=out,
+                baseline=baseline,
+                save_baseline=save_baseline,
+                replay=replay,
+                raises=False,
+                **declared,
+            )
+    except ChecksInterrupted as stop:
+        report, interrupted = stop.report, True
     if as_json:
         print_json(report)
     else:
         print(report)
+    if interrupted:
+        raise CutShort("the checks that are marked so were cut short")
     raise Exit(1 if report.failed else 0 if report.passed else 3)

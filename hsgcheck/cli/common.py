@@ -26,12 +26,17 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 ]
 TimeLimit = Annotated[float, Option(help="Seconds before it gives what it has.")]
+RunLimit = Annotated[float | None, Option(help="Seconds before the run is given up.")]
 MostAgents = Annotated[int, Option(help="At most this many agents.")]
 MostSkills = Annotated[int, Option(help="At most this many skills.")]
 MostTasks = Annotated[int | None, Option(help="At most this many tasks.  [default: any]")]
 Coalitions = Annotated[int | None, Option(help="Exactly this q.  [default: every q <= n]")]
 SingletonAgents = Annotated[bool, Option("--singleton-agents", help="One skill per agent.")]
 SingletonTasks = Annotated[bool, Option("--singleton-tasks", help="One skill per task.")]
+
+
+class CutShort(Exception):
+    """Ctrl-C ended a command. The message says what was cut short, and what was kept."""
 
 
 def number(help: str) -> Any:

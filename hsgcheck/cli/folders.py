@@ -11,6 +11,8 @@ from typing import Any
 
 from typer import Exit
 
+from hsgcheck.cli.common import CutShort
+from hsgcheck.cli.output import print_passed_over
 from hsgcheck.errors import InputError
 
 
@@ -21,24 +23,30 @@ def for_folders_too(command: Callable[..., None]) -> Callable[..., None]:
     def run(file: Path, **options: Any) -> None:
         if not file.is_dir():
             return command(file, **options)
-        from hsgcheck.formats.instances import instance_files
+        from hsgcheck.formats.folders import instance_files
 
-        as_json, faults = options.get("as_json"), 0
-        for place, name in enumerate(instance_files(file)):
-            printed, entry = io.StringIO(), {"file": name}
-            try:
-                with redirect_stdout(printed):
-                    command(Path(name), **options)
-            except InputError as error:
-                print(f"error: {error}", file=sys.stderr)
-                entry["error"], faults = str(error), faults + 1
-            if as_json:
-                entry |= json.loads(printed.getvalue() or "{}")
-                print("," if place else '{"instances": [', json.dumps(entry, ensure_ascii=False))
-            elif "error" not in entry:
-                print(f"== {name}\n{printed.getvalue()}")
-        if as_json:
-            print("]}")
+        as_json, done, faults = options.get("as_json"), 0, 0
+        try:
+            for name in instance_files(file, print_passed_over):
+                printed, entry = io.StringIO(), {"file": name}
+                try:
+                    with redirect_stdout(printed):
+                        command(Path(name), **options)
+                except InputError as error:
+                    print(f"error: {error}", file=sys.stderr)
+                    entry["error"], faults = str(error), faults + 1
+                if as_json:
+                    entry |= json.loads(printed.getvalue() or "{}")
+                    opening = "," if done else '{"instances": ['
+                    print(f"{opening} {json.dumps(entry, ensure_ascii=False)}")
+                elif "error" not in entry:
+                    print(f"== {name}\n{printed.getvalue()}")
+                done += 1
+        except (KeyboardInterrupt, CutShort):
+            raise CutShort(f"{file} was cut short. Files that were finished: {done:,}") from None
+        finally:
+            if as_json and done:
+                print("]}")
         raise Exit(2 if faults else 0)
 
     return run

@@ -48,6 +48,10 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}.")
 
 
+def print_passed_over(path: str, reason: str) -> None:
+    print(f"passed over {path}: {reason}", file=sys.stderr)
+
+
 @contextmanager
 def progress_bar(name: str) -> Iterator[Callable[..., None]]:
     """Yields `update(total=, advance=, detail=)`. Where no terminal watches, it shows nothing."""
@@ -65,6 +69,15 @@ def progress_bar(name: str) -> Iterator[Callable[..., None]]:
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.fields[detail]}", markup=False),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(name, total=None, detail="")
-        yield lambda **changes: bar.update(task, **changes)
+    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True)
+    task = bar.add_task(name, total=None, detail="")
+
+    def update(**changes: Any) -> None:
+        # The bar has a thread, and workers start far sooner from a process that has none yet.
+        bar.start()
+        bar.update(task, **changes)
+
+    try:
+        yield update
+    finally:
+        bar.stop()

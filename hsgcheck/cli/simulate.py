@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from hsgcheck.cli.common import AsJson, InstanceFile, Seed, UnitValues, keywords, number
+from hsgcheck.cli.apart import run_apart
+from hsgcheck.cli.common import AsJson, InstanceFile, RunLimit, Seed, UnitValues, keywords, number
 from hsgcheck.cli.output import print_json, print_notes, print_rows
 from hsgcheck.formats.files import require_new
 
@@ -54,15 +55,10 @@ def simulate(
         Path | None, Option(metavar="FILE.csv", help="Write every round to this new file.")
     ] = None,
     unit_values: UnitValues = False,
+    time_limit: RunLimit = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a game or a welfare problem with bandit feedback, and score it with exact oracles."""
-    import hsgcheck
-    from hsgcheck.formats.instances import load_with_notes
-    from hsgcheck.formats.python_files import built_in_or_own
-    from hsgcheck.formats.traces import write_trace
-
-    instance, notes = load_with_notes(file, unit_values)
     if trace:
         require_new(trace)
     given = {"delta": delta, "epsilon": epsilon, "max_utility": max_utility}
@@ -72,23 +68,32 @@ def simulate(
     options |= {"scaled": True} if scaled else {}
     options |= keywords(option)
     play = {"rounds": rounds, "runs": runs, "noise": noise, "noise_model": noise_model}
-    with redirect_stdout(sys.stderr):
-        options |= {"offline": built_in_or_own(offline)} if offline else {}
-        chosen = list(map(built_in_or_own, learner or ()))
-        result = hsgcheck.simulate(
-            instance,
-            chosen[0] if len(chosen) == 1 else chosen,
-            **{"seed": seed, "trace": bool(trace)} | play | options,
-        )
-    if trace:
-        write_trace(result.trace, trace)
-    if as_json:
-        print_json(result, notes=notes)
-    else:
-        print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
-        is_game = isinstance(instance, hsgcheck.Game)
-        print_rows(_game_rows(instance, result) if is_game else _allocation_rows(result))
-        print_notes(notes)
+    settings = {"seed": seed, "trace": bool(trace)} | play | options
+
+    def run() -> None:
+        import hsgcheck
+        from hsgcheck.formats.instances import load_with_notes
+        from hsgcheck.formats.python_files import built_in_or_own
+        from hsgcheck.formats.traces import write_trace
+
+        instance, notes = load_with_notes(file, unit_values)
+        with redirect_stdout(sys.stderr):
+            algorithm = {"offline": built_in_or_own(offline)} if offline else {}
+            chosen = list(map(built_in_or_own, learner or ()))
+            result = hsgcheck.simulate(
+                instance, chosen[0] if len(chosen) == 1 else chosen, **settings | algorithm
+            )
+        if trace:
+            write_trace(result.trace, trace)
+        if as_json:
+            print_json(result, notes=notes)
+        else:
+            print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
+            is_game = isinstance(instance, hsgcheck.Game)
+            print_rows(_game_rows(instance, result) if is_game else _allocation_rows(result))
+            print_notes(notes)
+
+    run_apart(run, file, time_limit, own_code=[*(learner or ()), offline or ""])
 
 
 def _allocation_rows(result: Any) -> list[tuple[str, str]]:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from hsgcheck.cli.common import AsJson, Scheduler, Workers
-from hsgcheck.cli.output import print_json, print_rows, progress_bar
+from hsgcheck.cli.common import AsJson, CutShort, Scheduler, Workers
+from hsgcheck.cli.output import print_json, print_passed_over, print_rows, progress_bar
 
 
 def sweep(
@@ -19,20 +19,35 @@ def sweep(
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    time_limit: Annotated[
+        float | None, Option(help="Seconds for each run.  [default: the spec's, or 600]")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run or solve many instances into one table. The same command resumes a stopped sweep."""
     import hsgcheck
 
+    finished = "no further task was finished"
     with progress_bar("Sweep") as update, redirect_stdout(sys.stderr):
-        done = hsgcheck.sweep(
-            spec,
-            out,
-            code=code or (),
-            workers=workers,
-            scheduler=scheduler,
-            progress=lambda done, total: update(completed=done, total=total),
-        )
+
+        def progress(done: int, total: int) -> None:
+            nonlocal finished
+            finished = f"{done:,} of {total:,} tasks were finished"
+            update(completed=done, total=total)
+
+        try:
+            done = hsgcheck.sweep(
+                spec,
+                out,
+                code=code or (),
+                workers=workers,
+                scheduler=scheduler,
+                time_limit=time_limit,
+                progress=progress,
+                passed_over=print_passed_over,
+            )
+        except KeyboardInterrupt:
+            raise CutShort(f"the sweep was cut short; {finished}. Run it again to resume") from None
     for error in done.first_errors:
         print(f"error: {error}", file=sys.stderr)
     if as_json:

@@ -1,8 +1,6 @@
 """Instance files of every kind, and the instances inside certificates."""
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,8 @@ from typing import Any
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.formats import mrta
 from hsgcheck.formats.documents import read_json, to_json
+from hsgcheck.formats.files import replace_file
+from hsgcheck.formats.folders import instance_files, warn_of
 from hsgcheck.formats.games import game_document, read_game
 from hsgcheck.formats.problems import problem_document, read_problem
 from hsgcheck.formats.schema import folded
@@ -34,18 +34,6 @@ def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]
         return read_with_notes(document, unit_values)
 
 
-def is_other_data(document: Any) -> bool:
-    """Whether this is plainly no instance, like the schedules and reports that lie beside them."""
-    if not isinstance(document, dict) or document.keys() & mrta.KEYS:
-        return not isinstance(document, dict)
-    keys = {folded(key): value for key, value in document.items()}
-    return (
-        "agents" not in keys
-        and not isinstance(keys.get("instance"), dict)
-        and str(keys.get("kind")).lower() not in READERS
-    )
-
-
 def read_with_notes(document: Any, unit_values: bool) -> tuple[Any, list[str]]:
     if isinstance(document, dict) and document.keys() & mrta.KEYS:
         return mrta.read_mrta(document, unit_values), [mrta.assumptions(unit_values)]
@@ -59,33 +47,12 @@ def read_with_notes(document: Any, unit_values: bool) -> tuple[Any, list[str]]:
     return read_instance(document), []
 
 
-def json_files(path: Path) -> Iterator[str]:
-    """The file itself, or those below the folder, in order. Hidden ones are left out."""
-    if not path.is_dir():
-        yield str(path)
-    for folder, inner, names in os.walk(path):
-        inner[:] = sorted(name for name in inner if not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(".json") and not name.startswith("."):
-                yield os.path.join(folder, name)  # noqa: PTH118  (a Path takes ten times as long)
-
-
-def instance_files(folder: Path) -> Iterator[str]:
-    """A file that cannot be read counts as one, so that loading it tells why."""
-    found, is_folder = False, folder.is_dir()
-    for file in json_files(folder):
-        with suppress(InputError):
-            if is_folder and is_other_data(read_json(file)):
-                continue
-        found = True
-        yield file
-    if not found:
-        raise InputError(f"{folder}: there is no instance file in this folder")
-
-
 def load_all(path: str | Path, *, unit_values: bool = False) -> Iterator[Any]:
-    """The instances in a folder and below it, lazily. Other JSON files are passed over."""
-    return (load(file, unit_values=unit_values) for file in instance_files(Path(path)))
+    """The instances in a folder and below it, lazily.
+
+    A warning names each file that is passed over, unless it is a schedule, a result or a spec.
+    """
+    return (load(file, unit_values=unit_values) for file in instance_files(Path(path), warn_of))
 
 
 def load_as(kind: str, path: str | Path, unit_values: bool = False) -> tuple[Any, list[str]]:
@@ -126,4 +93,4 @@ instance_document.register(Problem, problem_document)
 
 def save(instance: object, path: str | Path) -> None:
     """Write an instance file that `load` reads back as an equal instance."""
-    Path(path).write_text(to_json(instance_document(instance)) + "\n", encoding="utf-8")
+    replace_file(Path(path), to_json(instance_document(instance)) + "\n")

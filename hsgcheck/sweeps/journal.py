@@ -1,27 +1,26 @@
-"""The record of finished work: a line per batch, appended in order.
+"""The record of finished work: a line per batch of tasks. No whole line is ever removed.
 
-Each line has a digest of its tasks, which holds the bytes of their files. A resumed sweep keeps the
-lines that are whole and still match, up to the first that is not.
+Each line has a digest of its tasks, which holds the bytes of their files. A resumed sweep uses the
+lines that still match, wherever they stand, and does the other tasks.
 """
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO
-
-from filelock import FileLock, Timeout
+from typing import Any, BinaryIO, NamedTuple
 
 from hsgcheck.errors import InputError
 from hsgcheck.formats.files import writing
-from hsgcheck.sweeps.tasks import Task
+from hsgcheck.sweeps.tasks import Done, Task
 
 NAME = ".hsgcheck-journal"
 
 
-def digest(parts: Iterable[Any]) -> str:
+def digest(parts: Iterable[object]) -> str:
     total = hashlib.sha256()
     for part in parts:
         data = part if isinstance(part, bytes) else repr(part).encode()
@@ -29,61 +28,120 @@ def digest(parts: Iterable[Any]) -> str:
     return total.hexdigest()
 
 
-def batch_digest(batch: list[Task]) -> str:
+def _batch_digest(batch: Iterable[Task]) -> str:
     return digest(chain.from_iterable(batch))
 
 
+class _Line(NamedTuple):
+    offset: int
+    tasks: int
+    digest: str
+
+
 class Journal:
-    def __init__(self, file: BinaryIO, header: bytes) -> None:
-        self.file, self.start = file, len(header)
-        self.done = 0
+    """A task's `position` is its place in this run's order. `done` counts the finished ones."""
 
-    def resume(self, tasks: Iterator[Task]) -> Iterator[Task]:
-        """Cut off what is torn or outdated, and return the tasks that are left."""
-        self.file.seek(end := self.start)
-        batch: list[Task] = []
-        self.done = 0
-        for line in self.file:
-            try:
-                entry = json.loads(line)
-                batch = list(islice(tasks, entry["tasks"]))
-                if not line.endswith(b"\n") or entry["digest"] != batch_digest(batch):
-                    break
-            except (ValueError, KeyError, TypeError):
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self.path, self._file = path, file
+        self.done = self.resumed = 0
+        # By the digest of its first task. A line that has none is known by its position.
+        self._earlier: dict[str | int, _Line] = {}
+        # By position: where the rows stand in the file or, for a lost task, the rows themselves.
+        self._found: dict[int, int | Done] = {}
+        file.seek(0)
+        self._end, position = len(file.readline()), 0
+        for text in file:
+            if not text.endswith(b"\n"):
                 break
-            end, self.done, batch = end + len(line), self.done + len(batch), []
-        self.file.truncate(end)
-        return chain(batch, tasks)
+            with suppress(ValueError, KeyError, TypeError):
+                entry = json.loads(text)
+                line = _Line(self._end, max(int(entry["tasks"]), 1), entry["digest"])
+                self._earlier[entry.get("first", position)] = line
+                position += line.tasks
+            self._end += len(text)
 
-    def append(self, tasks: int, line: bytes) -> None:
-        self.file.write(line)
-        self.file.flush()
-        self.done += tasks
+    def unfinished(self, tasks: Iterator[Task]) -> Iterator[tuple[int, Task]]:
+        """The tasks that no line covers, each with its position."""
+        ahead: deque[Task] = deque()
+        position = 0
+        while task := (ahead.popleft() if ahead else next(tasks, None)):
+            line = self._line_from(task, position)
+            if line:
+                ahead.extend(islice(tasks, max(line.tasks - 1 - len(ahead), 0)))
+            if line and line.digest == _batch_digest([task, *islice(ahead, line.tasks - 1)]):
+                for _ in range(line.tasks - 1):
+                    ahead.popleft()
+                self._found[position] = line.offset
+                self.done += line.tasks
+                self.resumed += line.tasks
+                position += line.tasks
+            else:
+                yield position, task
+                position += 1
 
-    def rows(self) -> Iterator[list[Any]]:
-        self.file.seek(self.start)
-        return (row for line in self.file for row in json.loads(line)["rows"])
+    def _line_from(self, task: Task, position: int) -> _Line | None:
+        if not self._earlier:
+            return None
+        return self._earlier.get(_batch_digest([task])) or self._earlier.get(position)
+
+    def append(self, position: int, batch: Sequence[Task], results: Sequence[Done]) -> None:
+        entry = {
+            "tasks": len(batch),
+            "first": _batch_digest(batch[:1]),
+            "digest": _batch_digest(batch),
+            "rows": [row for result in results for row in result.rows],
+            "passed_over": [note for result in results for note in result.passed_over],
+        }
+        text = json.dumps(entry).encode() + b"\n"
+        with writing(self.path):
+            self._file.truncate(self._end)  # a line that a kill or a full disk tore
+            self._file.write(text)
+            self._file.flush()
+        self._found[position] = self._end
+        self._end += len(text)
+        self.done += len(batch)
+
+    def note_lost(self, position: int, result: Done) -> None:
+        """Its row shows in this run's table, but is not recorded, so the next run tries again."""
+        self._found[position] = result
+        self.done += 1
+
+    def results(self) -> Iterator[Done]:
+        """All that this run found or did, in order."""
+        for _, place in sorted(self._found.items()):
+            if isinstance(place, Done):
+                yield place
+            else:
+                self._file.seek(place)
+                entry: dict[str, Any] = json.loads(self._file.readline())
+                yield Done(entry["rows"], entry.get("passed_over", []))
 
 
-def journal_line(batch: list[Task], rows: list[list[Any]]) -> bytes:
-    entry = {"tasks": len(batch), "digest": batch_digest(batch), "rows": rows}
-    return json.dumps(entry).encode() + b"\n"
+def _header(identity: str) -> bytes:
+    return f"hsgcheck sweep, format 1, {identity}\n".encode()
+
+
+def require_same_sweep(folder: Path, identity: str) -> None:
+    """`identity` stands for the spec, the user's code and the release."""
+    path = folder / NAME
+    with writing(path), suppress(FileNotFoundError), path.open("r+b") as file:
+        if not _header(identity).startswith(file.readline()):
+            raise InputError(
+                f"{folder}: it holds a sweep of another spec, code or release; choose another --out"
+            )
 
 
 @contextmanager
 def opened_journal(folder: Path, identity: str) -> Iterator[Journal]:
-    """`identity` stands for the spec, the user's code and the release."""
-    header = f"hsgcheck sweep, format 1, {identity}\n".encode()
+    require_same_sweep(folder, identity)
+    path = folder / NAME
+    with writing(path):
+        file = path.open("a+b")
     try:
-        lock = FileLock(folder / f"{NAME}.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{folder}: another sweep is running here") from None
-    with lock, writing(folder), (folder / NAME).open("a+b") as file:
-        file.seek(0)
-        if not header.startswith(first := file.readline()):
-            raise InputError(
-                f"{folder}: it holds a sweep of another spec, code or release; choose another --out"
-            )
-        file.write(header[len(first) :])
-        file.flush()
-        yield Journal(file, header)
+        with writing(path):
+            file.write(_header(identity)[file.tell() :])
+            file.flush()
+        yield Journal(path, file)
+    finally:
+        with suppress(OSError):  # a write has failed, and was reported then
+            file.close()

@@ -1,10 +1,8 @@
 """`sweep`: from a spec to its table and plots."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from itertools import islice
@@ -12,22 +10,28 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from hsgcheck.checking.parallel import Workers
 from hsgcheck.errors import InputError, located
 from hsgcheck.formats.documents import read_bytes, read_json
+from hsgcheck.formats.folders import PassedOver, instance_files, warn_of
 from hsgcheck.formats.owned import OwnedFolder
 from hsgcheck.formats.python_files import run_file
 from hsgcheck.learning.protocol import LearnerError
 from hsgcheck.notebook import Displayed
+from hsgcheck.options import real
+from hsgcheck.runtime.ctrl_c import interruptible
+from hsgcheck.runtime.deadlines import Stopped, check_deadline
+from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
+from hsgcheck.runtime.workers import Workers
 from hsgcheck.sweeps import plots
-from hsgcheck.sweeps.journal import Journal, digest, journal_line, opened_journal
-from hsgcheck.sweeps.spec import read_spec
+from hsgcheck.sweeps.batches import Batches
+from hsgcheck.sweeps.journal import Journal, digest, opened_journal, require_same_sweep
+from hsgcheck.sweeps.spec import Spec, read_spec
 from hsgcheck.sweeps.tables import Summary, csv_parts
-from hsgcheck.sweeps.tasks import Task, Work, instances, tasks, tasks_per_instance
+from hsgcheck.sweeps.tasks import NoInstance, Work, instances, tasks, tasks_per_instance
 
 FilePath = str | PathLike[str]
 
-BATCH_SECONDS, MAX_BATCH, MAX_BATCH_BYTES, POOL_ATTEMPTS = 0.3, 2000, 2**23, 3
+LOCK_SECONDS = 1  # the workers of a sweep that was killed take a moment to let go of its lock
 
 
 @dataclass(frozen=True)
@@ -50,47 +54,49 @@ def sweep(
     code: FilePath | Iterable[FilePath] = (),
     workers: int | None = None,
     scheduler: str | None = None,
+    time_limit: float | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    passed_over: PassedOver = warn_of,
 ) -> Sweep:
-    """Run a spec, or what is left of it. `code` is the Python files with the learners it names."""
+    """Run a spec, or what is left of it. `code` is the Python files with the learners it names.
+
+    `time_limit` is the seconds for one run of a learner, in place of the spec's. `passed_over` is
+    called with the name of each file in a folder that is not used, and the reason. After Ctrl-C,
+    the finished work is recorded, and then KeyboardInterrupt is raised.
+    """
     files = [Path(file) for file in ([code] if isinstance(code, str | PathLike) else code)]
     names = {name: value for file in files for name, value in run_file(file).items()}
     document = dict(spec) if isinstance(spec, Mapping) else read_json(Path(spec))
-    folder = OwnedFolder(Path(out))
+    folder, in_spec = OwnedFolder(Path(out)), "the spec" if isinstance(spec, Mapping) else spec
     inside = str(folder.path.resolve())
-    with located("the spec" if isinstance(spec, Mapping) else spec):
+    with located(in_spec):
         read = read_spec(document, Path() if isinstance(spec, Mapping) else Path(spec).parent)
         used = {str(v.get(key)) for v in read.variants for key in ("learner", "offline")}
-        work = Work(read, {name: names[name] for name in used & names.keys()})
+    if time_limit is not None:
+        read = replace(read, run_limit=real("time limit", time_limit, positive=True))
+    work = Work(read, {name: names[name] for name in used & names.keys()})
+    with located(in_spec):
         wanted = {plots.plot_file(*axes): axes for axes in plots.wanted_plots(read, work.columns)}
-        _try_settings(work, inside)
-    total = sum(1 for _ in instances(read, inside)) * tasks_per_instance(read)
-    # What is plotted changes no row, so it may change between runs.
-    defining = {
-        name: value for name, value in vars(read).items() if name not in ("folder", "plots")
-    }
-    identity = digest([version("hsgcheck"), defining, *map(read_bytes, files)])
+        _require_instances(read, passed_over)
+    identity = digest([version("hsgcheck"), read.defining, *map(read_bytes, files)])
     folder.require_room_for(["results.csv", "summary.csv", *wanted])
+    require_same_sweep(folder.path, identity)
+    total = sum(1 for _ in instances(read, inside, passed_over)) * tasks_per_instance(read)
 
-    with opened_journal(folder.path, identity) as journal:
-        resumed = None
-        for attempt in range(1, POOL_ATTEMPTS + 1):
-            left = journal.resume(tasks(read, inside))
-            resumed = journal.done if resumed is None else resumed
-            try:
-                with Workers(workers, scheduler) as pool:
-                    _run(work, left, pool, journal, lambda done: progress(done, total))
-                break
-            except BrokenExecutor:
-                if attempt == POOL_ATTEMPTS:
-                    raise InputError("workers keep dying; the same command resumes") from None
-        summary = Summary(work.columns, read.axes)
-        table = csv_parts(work.columns, summary.passing(journal.rows()))
-        folder.write({"results.csv": table, "summary.csv": summary.parts()}, lambda name: False)
-        pictures = {name: plots.drawn(summary, *axes) for name, axes in wanted.items()}
-        folder.write(pictures, lambda name: name.startswith("plots/"))
-    if not summary.rows:
-        raise InputError("instances: there is no instance file among them")
+    with Workers(workers, scheduler, read.run_limit) as pool:
+        if misspelling := _misspelling(work, inside, pool):
+            raise InputError(f"{in_spec}: learners and parameters: {misspelling}")
+        with (
+            folder.locked(LOCK_SECONDS, "another sweep is running here"),
+            opened_journal(folder.path, identity) as journal,
+        ):
+            with interruptible() as deadline:
+                batches = Batches(work, tasks(read, inside), journal, lambda n: progress(n, total))
+                batches.run(pool)
+            check_deadline()
+            if deadline.cancelled:
+                raise KeyboardInterrupt
+            summary = _write_results(work, journal, folder, wanted, passed_over)
     return Sweep(
         folder.path / "results.csv",
         folder.path / "summary.csv",
@@ -98,56 +104,69 @@ def sweep(
         summary.rows,
         summary.errors,
         tuple(summary.first_errors),
-        resumed or 0,
+        journal.resumed,
     )
 
 
-def _try_settings(work: Work, out: str) -> None:
-    """One round of each learner on the first instance finds a misspelling before any work."""
-    instance = None
-    for task in islice(tasks(work.spec, out), 1000 * bool(work.spec.variants)):
-        with suppress(InputError):
-            if instance := work.instance(task):
-                break
-    for variant in work.spec.variants[:100] if instance else ():
-        with located("learners and parameters"), suppress(LearnerError):
+def _require_instances(spec: Spec, passed_over: PassedOver) -> None:
+    """A folder that is empty, perhaps because it is not mounted, must not empty the table."""
+    for source in spec.sources:
+        if isinstance(source, str):
+            others: dict[str, str] = {}
             try:
-                work.play(instance, variant | {"rounds": 1}, 0)
+                next(instance_files(spec.folder / source, others.__setitem__))
             except InputError as error:
-                if str(error).startswith("unknown learner"):
-                    raise InputError(f"{error}. Give your own with --code FILE.py") from None
-                raise
+                for name, reason in others.items():
+                    passed_over(name, reason)
+                raise InputError(f"instances: {error}") from None
 
 
-def _batch(work: Work, batch: list[Task]) -> tuple[int, bytes, float]:
-    start, columns = time.monotonic(), work.columns
-    rows = [list(map(row.get, columns)) for row in work.rows(batch)]
-    return len(batch), journal_line(batch, rows), time.monotonic() - start
+def _misspelling(work: Work, out: str, pool: Workers) -> str | None:
+    """One round of each learner on the first instance finds a bad setting before any work."""
+    for task in islice(tasks(work.spec, out), 1000 * bool(work.spec.variants)):
+        try:
+            instance = work.instance(task)
+        except (InputError, NoInstance):
+            continue
+        with suppress(Stopped, WorkerDied):  # the rows will tell
+            return pool.run(Job(partial(_first_refusal, work, instance)))
+        break
+    return None
 
 
-def _run(
+def _first_refusal(work: Work, instance: object, supervisor: Supervisor) -> str | None:
+    for variant in work.spec.variants[:100]:
+        try:
+            with suppress(LearnerError), supervisor.time_limit(work.spec.run_limit):
+                work.play(instance, variant | {"rounds": 1}, 0)
+        except InputError as error:
+            if str(error).startswith("unknown learner"):
+                return f"{error}. Give your own with --code FILE.py"
+            return str(error)
+    return None
+
+
+def _write_results(
     work: Work,
-    left: Iterator[Task],
-    pool: Workers,
     journal: Journal,
-    progress: Callable[[int], None],
-) -> None:
-    """Batches grow until each takes a moment. Their sizes change no row."""
-    size = 1
+    folder: OwnedFolder,
+    wanted_plots: Mapping[str, tuple[str, str]],
+    passed_over: PassedOver,
+) -> Summary:
+    summary = Summary(work.columns, work.spec.axes)
 
-    def batches() -> Iterator[list[Task]]:
-        batch: list[Task] = []
-        held = 0
-        for task in left:
-            batch.append(task)
-            held += len(task.source)
-            if len(batch) >= size or held > MAX_BATCH_BYTES:
-                yield batch
-                batch, held = [], 0
-        yield from [batch] if batch else []
+    def rows() -> Iterator[list[Any]]:
+        for result in journal.results():
+            for name, reason in result.passed_over:
+                passed_over(name, reason)
+            yield from result.rows
 
-    progress(journal.done)
-    for count, line, seconds in pool.map(partial(_batch, work), batches()):
-        journal.append(count, line)
-        progress(journal.done)
-        size = int(min(count * BATCH_SECONDS / max(seconds, 1e-6) + 1, 4 * count, MAX_BATCH))
+    def picture(x: str, y: str) -> Iterator[str]:
+        yield plots.drawn(summary, x, y)
+
+    # Each text is made as it is written, so the table has filled the summary before the rest.
+    files = {"results.csv": csv_parts(work.columns, summary.passing(rows()))}
+    files["summary.csv"] = summary.parts()
+    files |= {name: picture(*axes) for name, axes in wanted_plots.items()}
+    folder.write(files, outdated=lambda name: name.startswith("plots/"))
+    return summary

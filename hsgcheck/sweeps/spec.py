@@ -13,13 +13,14 @@ from pydantic import StrictBool
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
-from hsgcheck.formats.schema import FORMAT, Format, Name, Number, Section, folded
+from hsgcheck.formats.schema import FORMAT, Format, Name, OptionalNumber, Section, folded
 from hsgcheck.games.generate import mrta_game, random_game
 from hsgcheck.options import choice, real
 from hsgcheck.welfare.generate import random_problem
 
 GENERATORS: dict[str, Any] = {"game": random_game, "mrta": mrta_game, "problem": random_problem}
 MAX_VARIANTS, MAX_COUNT = 10**4, 10**9
+SOLVE_SECONDS, RUN_SECONDS = 60.0, 600.0
 
 Settings = dict[str, Any]
 
@@ -37,7 +38,7 @@ class _File(Section):
     unit_values: StrictBool = False
     generate: list[Settings] | Settings = []  # noqa: RUF012
     solve: StrictBool = False
-    time_limit: Number = 60
+    time_limit: OptionalNumber = None
     learners: list[Settings | str] = []  # noqa: RUF012
     parameters: Settings = {}  # noqa: RUF012
     seeds: Any = 1
@@ -46,7 +47,10 @@ class _File(Section):
 
 @dataclass(frozen=True)
 class Spec:
-    """`sources` are paths as typed, or a generator's settings. `variants` are a learner's."""
+    """`sources` are paths as typed, or a generator's settings. `variants` are a learner's.
+
+    `time_limit` is the seconds for a solve, and `run_limit` for one run of a learner.
+    """
 
     folder: Path
     sources: list[str | Settings]
@@ -56,6 +60,13 @@ class Spec:
     variants: list[Settings]
     seeds: range | list[int]
     plots: list[PlotSpec]
+    run_limit: float
+
+    @property
+    def defining(self) -> dict[str, object]:
+        """What the finished rows depend on. The rest may change between a sweep's runs."""
+        free = ("folder", "plots", "run_limit")
+        return {name: value for name, value in vars(self).items() if name not in free}
 
     @property
     def axes(self) -> list[str]:
@@ -94,8 +105,20 @@ def read_spec(document: Any, folder: Path) -> Spec:
         listed = [to_whole(seed, 0, MAX_COUNT) for seed in _listed(file.seeds)]
         if not (seeds := sorted(set(listed)) if isinstance(file.seeds, list) else range(*listed)):
             raise InputError("at least one is needed")
-    limit = real("time_limit", file.time_limit, positive=True)
-    return Spec(folder, sources, file.unit_values, file.solve, limit, variants, seeds, file.plots)
+    solve_limit, run_limit = SOLVE_SECONDS, RUN_SECONDS
+    if file.time_limit is not None:
+        solve_limit = run_limit = real("time_limit", file.time_limit, positive=True)
+    return Spec(
+        folder,
+        sources,
+        file.unit_values,
+        file.solve,
+        solve_limit,
+        variants,
+        seeds,
+        file.plots,
+        run_limit,
+    )
 
 
 def _listed(given: Any) -> list[Any]:

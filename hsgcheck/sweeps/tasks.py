@@ -4,17 +4,22 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import parse_json, read_bytes
-from hsgcheck.formats.instances import is_other_data, json_files, read_with_notes
+from hsgcheck.formats.folders import PassedOver, json_files, why_no_instance
+from hsgcheck.formats.instances import read_with_notes
 from hsgcheck.learning.simulate import simulate
+from hsgcheck.runtime.deadlines import Deadline, check_deadline
+from hsgcheck.runtime.jobs import Supervisor
 from hsgcheck.solvers import solve
-from hsgcheck.sweeps.spec import Settings, Spec, generated
+from hsgcheck.sweeps.spec import RUN_SECONDS, Settings, Spec, generated
 
 Row = dict[str, Any]
 
+BATCH_SECONDS = 0.3
 LARGEST_FLOAT = 10**308
 SOLVED = ["optimum", "optimum_exact", "pure_partitions", "pure_profiles"]
 SOLVED += ["price_of_anarchy", "price_of_anarchy_exact"]
@@ -32,18 +37,39 @@ class Task(NamedTuple):
     seed: int | None
 
 
-def instances(spec: Spec, out: str) -> Iterator[tuple[str, Any, bool]]:
+class Done(NamedTuple):
+    """The rows that some tasks gave, and the name and the reason of each file passed over."""
+
+    rows: list[list[Any]]
+    passed_over: list[tuple[str, str]]
+
+
+class NoInstance(Exception):
+    """A file in a folder is something else. The message is the reason, unless it is well known."""
+
+
+def instances(spec: Spec, out: str, passed_over: PassedOver) -> Iterator[tuple[str, Any, bool]]:
     """Each one's name, its path or generator, and whether it was found in a folder."""
     for source in spec.sources:
         if isinstance(source, dict):
             for index in range(source["count"]):
                 yield f"seed {source['seed'] + index}", (source, index), False
-            continue
-        path = (spec.folder / source).resolve()
-        start, in_folder = len(str(path)), path.is_dir()
-        for file in json_files(path):
-            if not (in_folder and file.startswith(out + os.sep)):
-                yield source.rstrip("/") + file[start:].replace(os.sep, "/"), file, in_folder
+        else:
+            yield from _files(spec, source, out, passed_over)
+
+
+def _files(
+    spec: Spec, source: str, out: str, passed_over: PassedOver
+) -> Iterator[tuple[str, str, bool]]:
+    path = (spec.folder / source).resolve()
+    start, in_folder = len(str(path)), path.is_dir()
+
+    def name(file: str) -> str:
+        return source.rstrip("/") + file[start:].replace(os.sep, "/")
+
+    for file in json_files(path, lambda file, reason: passed_over(name(file), reason)):
+        if not (in_folder and file.startswith(out + os.sep)):
+            yield name(file), file, in_folder
 
 
 def tasks_per_instance(spec: Spec) -> int:
@@ -51,7 +77,7 @@ def tasks_per_instance(spec: Spec) -> int:
 
 
 def tasks(spec: Spec, out: str) -> Iterator[Task]:
-    for name, source, in_folder in instances(spec, out):
+    for name, source, in_folder in instances(spec, out, lambda name, reason: None):
         if isinstance(source, str):
             try:
                 source = read_bytes(source)
@@ -70,20 +96,20 @@ class Work:
     spec: Spec
     classes: Mapping[str, Any]
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         played = ["seed", *PLAYED] if self.spec.variants else []
         return ["instance", *self.spec.axes, *played, *SOLVED * self.spec.solve, "error"]
 
     def instance(self, task: Task) -> Any:
-        """None for a file in a folder that is no instance."""
+        """Raises InputError for a faulty file, and NoInstance for one that is passed over."""
         if isinstance(task.source, tuple):
             return generated(*task.source)
         if isinstance(task.source, str):
             raise InputError(task.source)
         document = parse_json(task.source)
-        if task.in_folder and is_other_data(document):
-            return None
+        if task.in_folder and (reason := why_no_instance(document)) is not None:
+            raise NoInstance(reason)
         return read_with_notes(document, self.spec.unit_values)[0]
 
     def play(self, instance: Any, variant: Settings, seed: int) -> Any:
@@ -93,32 +119,56 @@ class Work:
             settings["offline"] = self.classes[settings["offline"]]
         return simulate(instance, self.classes.get(learner, learner), seed=seed, **settings)
 
-    def rows(self, batch: list[Task]) -> Iterator[Row]:
-        source: Any = None
-        solved: Row = {}
+    def run(self, batch: list[Task], supervisor: Supervisor) -> None:
+        """Tell what each task gave. A batch that proves slow is ended early, to be shared out."""
+        turn, source = Deadline(2 * BATCH_SECONDS), None
         for task in batch:
+            check_deadline()
             if task[:3] != source:
-                source, solved = task[:3], {}
-                try:
-                    instance, fault = self.instance(task), ""
-                    if instance and self.spec.solve:
-                        solved = _solved(solve(instance, time_limit=self.spec.time_limit))
-                except InputError as error:
-                    instance, fault = None, str(error)
-            row = {"instance": task.name} | (
-                task.source[0] if isinstance(task.source, tuple) else {}
-            )
-            if instance is None:  # a bad file gets one row, however many runs it was to have
-                if fault and not task.variant and task.seed in (None, self.spec.seeds[0]):
-                    yield row | {"error": fault}
+                source, (instance, solved) = task[:3], self._prepared(task, supervisor)
+            if isinstance(instance, InputError | NoInstance):
+                supervisor.tell(self._unusable(task, instance))
             elif task.variant is None or task.seed is None:
-                yield row | solved
+                supervisor.tell(self._row(task, solved))
             else:
-                yield (
-                    row
-                    | solved
-                    | self._played(instance, self.spec.variants[task.variant], task.seed)
-                )
+                with supervisor.time_limit(self.spec.run_limit):
+                    played = self._played(instance, self.spec.variants[task.variant], task.seed)
+                check_deadline()  # a learner may have made an error of its being stopped
+                supervisor.tell(self._row(task, solved | played))
+            if turn.passed:
+                return
+
+    def lost(self, task: Task, cause: str) -> Done:
+        """The row of a task that gave no answer."""
+        played = {} if task.variant is None else self.spec.variants[task.variant]
+        return self._row(task, played | {"seed": task.seed, "error": cause})
+
+    def _prepared(self, task: Task, supervisor: Supervisor) -> tuple[Any, Row]:
+        """The instance, or why there is none, and its solution if that is wanted."""
+        try:
+            with supervisor.time_limit(max(self.spec.run_limit, RUN_SECONDS)):
+                instance = self.instance(task)
+            if not self.spec.solve:
+                return instance, {}
+            with supervisor.time_limit(self.spec.time_limit):
+                solution = solve(instance, time_limit=self.spec.time_limit)
+            check_deadline()  # what was cut short by Ctrl-C is no answer
+            return instance, _solved(solution)
+        except (InputError, NoInstance) as error:
+            return error, {}
+
+    def _unusable(self, task: Task, error: InputError | NoInstance) -> Done:
+        """Such a file is reported once, however many runs it was to have."""
+        if task.variant or task.seed not in (None, self.spec.seeds[0]) or not str(error):
+            return Done([], [])
+        if isinstance(error, NoInstance):
+            return Done([], [(task.name, str(error))])
+        return self._row(task, {"error": str(error)})
+
+    def _row(self, task: Task, cells: Row) -> Done:
+        generator = task.source[0] if isinstance(task.source, tuple) else {}
+        row = {"instance": task.name} | generator | cells
+        return Done([list(map(row.get, self.columns))], [])
 
     def _played(self, instance: Any, variant: Settings, seed: int) -> Row:
         try:

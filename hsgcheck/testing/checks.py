@@ -1,14 +1,18 @@
 """What a check is, and how one is run."""
 
+import math
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from hsgcheck.checking.effort import at_effort, by_effort
-from hsgcheck.errors import InputError, described
+from hsgcheck.runtime.deadlines import check_deadline
+from hsgcheck.runtime.jobs import cause_of
 from hsgcheck.testing.sequential import SequentialTest, Status
+
+T = TypeVar("T")
 
 # The chance of any false failure is split in advance, so that it does not depend on the selection.
 OVERALL_ALARM, MOST_CHECKS = 1e-6, 12
@@ -61,13 +65,25 @@ class CheckResult:
 
 
 def attempt(case: Case, seed: int) -> Trial:
-    """An exception is a certain failure."""
+    """An exception is a certain failure. A trial that outlasts the deadline says nothing."""
     try:
-        return case.trial(seed)
+        trial = case.trial(seed)
     except (Exception, SystemExit) as error:
-        return Trial(
-            float("inf"), str(error) if isinstance(error, InputError) else described(error), True
-        )
+        trial = Trial(math.inf, cause_of(error), True)
+    check_deadline()
+    return trial
+
+
+def remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """Like functools.cache, which cannot be sent to a worker if it wraps a local function."""
+    known: dict[tuple[object, ...], T] = {}
+
+    def recall(*arguments: object) -> T:
+        if arguments not in known:
+            known[arguments] = function(*arguments)
+        return known[arguments]
+
+    return recall
 
 
 def trial_seed(seed: int, case: Case, trial: int) -> int:

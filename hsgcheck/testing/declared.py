@@ -1,7 +1,7 @@
 """Checks of what a user declares about a learner's runs, on instances of their choice."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 from hsgcheck.checking.domains import ValuedDomain
@@ -10,7 +10,7 @@ from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.display import summary
 from hsgcheck.options import real
-from hsgcheck.testing.checks import Case, Check, Trial
+from hsgcheck.testing.checks import Case, Check, Trial, remembered
 
 SAMPLES = 6
 
@@ -39,7 +39,7 @@ class Declared:
         with located("rounds"):
             self.rounds = to_whole(rounds, 1, 10**9)
         self.domain, self.probability = domain, real("probability", probability, 1, positive=True)
-        self._run = cache(
+        self._run = remembered(
             lambda place, seed: play(self.instances[place], rounds=self.rounds, seed=seed)
         )
 

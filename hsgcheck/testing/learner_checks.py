@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import accumulate, product
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from hsgcheck.learning.simulate import simulate
 from hsgcheck.options import real
 from hsgcheck.solvers import optimum
 from hsgcheck.testing import isolation
-from hsgcheck.testing.checks import Case, Check, Trial
+from hsgcheck.testing.checks import Case, Check, Trial, remembered
 from hsgcheck.testing.declared import Declared, bound_for
 from hsgcheck.testing.suite import Suite
 
@@ -99,7 +99,7 @@ def learner_suite(
     factory = learner_named(learner, options or {})
     noisy, unlucky = _easy_games(True), [EasyGame(2, best, True, True) for best in range(2)]
 
-    @cache
+    @remembered
     def outcome(easy: EasyGame, seed: int) -> tuple[Trial, Trial]:
         return _judged(easy, list(easy.play(factory, ROUNDS, seed)))
 

@@ -1,6 +1,7 @@
 """Running a list of checks: the selection, the report, replay files and baselines."""
 
 import hashlib
+import math
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hsgcheck.checking.effort import EFFORTS
-from hsgcheck.checking.parallel import time_limited
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.documents import read_json, to_json
@@ -20,7 +20,12 @@ from hsgcheck.formats.files import require_new, write_new_json
 from hsgcheck.formats.instances import instance_document
 from hsgcheck.formats.schema import FORMAT, Format, Section
 from hsgcheck.options import choice, real
+from hsgcheck.runtime.ctrl_c import interruptible
+from hsgcheck.runtime.deadlines import Stopped, check_deadline
+from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
+from hsgcheck.runtime.workers import OnTheSpot, Workers
 from hsgcheck.testing.checks import Case, Check, CheckResult, Trial, attempt, run_check
+from hsgcheck.testing.supervised import results_of
 
 FilePath = str | PathLike[str]
 
@@ -67,6 +72,14 @@ class CheckFailure(AssertionError):
         self.report = report
 
 
+class ChecksInterrupted(KeyboardInterrupt):
+    """In its `report`, the checks that Ctrl-C cut short are inconclusive."""
+
+    def __init__(self, report: CheckReport) -> None:
+        super().__init__()
+        self.report = report
+
+
 class _Baseline(Section):
     kind: str
     format: Format
@@ -92,30 +105,40 @@ def run_suite(
     skip: str | Iterable[str] = (),
     effort: str = "standard",
     seed: int = 0,
-    time_limit: float = 600,
+    time_limit: float | None = None,
     out: FilePath = "hsgcheck-failures",
     baseline: FilePath | None = None,
     save_baseline: FilePath | None = None,
     replay: FilePath | None = None,
     raises: bool = True,
 ) -> CheckReport:
-    """Unless `raises` is false, a failure raises CheckFailure, and too little evidence warns."""
+    """Unless `raises` is false, a failure raises CheckFailure, and too little evidence warns.
+
+    With a `time_limit`, in seconds per check, the subject runs in a worker that can be killed.
+    After Ctrl-C the failures so far are saved, and then ChecksInterrupted is raised.
+    """
     __tracebackhide__ = True
-    effort, limit = choice("effort", effort, EFFORTS), real("time limit", time_limit, positive=True)
+    effort = choice("effort", effort, EFFORTS)
+    limit = math.inf if time_limit is None else real("time limit", time_limit, positive=True)
     with located("seed"):
         seed = to_whole(seed, 0, 2**63)
     if save_baseline:
         require_new(Path(save_baseline))
     checks = selected(suite, only, skip, baseline)
     if replay:
-        results = [_replayed(checks, Path(replay))]
+        check, failure = _to_replay(checks, Path(replay))
+        checks, run = [check], partial(_replayed, failure, Path(replay))
     else:
-        results = [_saved(c, _within_time(c, effort, seed, limit), Path(out)) for c in checks]
-    report = CheckReport(all(result.passed for result in results), tuple(results))
-    if save_baseline and not report.failed:
-        costs = [float(f"{suite.score(run):.6g}") for run in range(1, BASELINE_RUNS + 1)]
-        document = {"kind": "baseline", "format": FORMAT, "subject": suite.subject, "costs": costs}
-        write_new_json(Path(save_baseline), document)
+        run = partial(_run_and_save, effort, seed, Path(out))
+    with OnTheSpot() if time_limit is None else Workers(1) as pool:
+        with interruptible() as deadline:
+            results = results_of(checks, run, pool, limit)
+        report = CheckReport(all(result.passed for result in results), tuple(results))
+        check_deadline()
+        if deadline.cancelled:
+            raise ChecksInterrupted(report)
+        if save_baseline and not report.failed:
+            _save_baseline(suite, Path(save_baseline), pool, limit)
     if raises and report.failed:
         raise CheckFailure(report)
     if raises and not report.passed:
@@ -143,18 +166,25 @@ def selected(
     return kept
 
 
-def _within_time(check: Check, effort: str, seed: int, seconds: float) -> CheckResult:
-    with time_limited(seconds) as expired:
+def _save_baseline(suite: Suite, path: Path, pool: Workers, seconds: float) -> None:
+    def scored(supervisor: Supervisor) -> list[float]:
+        with supervisor.time_limit(seconds):
+            return [float(f"{suite.score(run):.6g}") for run in range(1, BASELINE_RUNS + 1)]
+
+    with interruptible() as deadline:
         try:
-            return run_check(check, effort, seed)
-        except KeyboardInterrupt:
-            if not expired.is_set():
-                raise
-    return CheckResult(check.name, None, "inconclusive", f"it took over {seconds:g} s")
+            costs = pool.run(Job(scored))
+        except (Stopped, WorkerDied) as error:
+            if deadline.passed:
+                raise KeyboardInterrupt from None
+            raise InputError(f"{path}: no baseline was saved, as {error}") from None
+    document = {"kind": "baseline", "format": FORMAT, "subject": suite.subject, "costs": costs}
+    write_new_json(path, document)
 
 
-def _saved(check: Check, result: CheckResult, folder: Path) -> CheckResult:
-    """The file is named after its content, so it never replaces another."""
+def _run_and_save(effort: str, seed: int, folder: Path, check: Check) -> CheckResult:
+    """A failure's file is named after its content, so it never replaces another."""
+    result = run_check(check, effort, seed)
     if result.failure is None:
         return result
     place, seed = result.failure
@@ -176,18 +206,21 @@ def _saved(check: Check, result: CheckResult, folder: Path) -> CheckResult:
     return replace(result, replay=str(path) if path.is_file() else None)
 
 
-def _replayed(checks: list[Check], path: Path) -> CheckResult:
+def _to_replay(checks: list[Check], path: Path) -> tuple[Check, _Replay]:
     document = read_json(path)
     with located(path):
         file, by_name = _Replay.read(document), {check.name: check for check in checks}
         if file.check not in by_name:
             raise unknown("check", file.check, by_name)
-        cases = by_name[file.check].cases
-        case = cases[file.case] if 0 <= file.case < len(cases) else None
-        if case is None or case.label != file.label or file.seed < 0:
-            raise InputError(
-                "case: it is not among these checks; give the options of the first run"
-            )
+    return by_name[file.check], file
+
+
+def _replayed(file: _Replay, path: Path, check: Check) -> CheckResult:
+    case = check.cases[file.case] if 0 <= file.case < len(check.cases) else None
+    if case is None or case.label != file.label or file.seed < 0:
+        raise InputError(
+            f"{path}: case: it is not among these checks; give the options of the first run"
+        )
     trial = attempt(case, file.seed)
     passed = trial.loss <= case.allowed
     message = f"{case.label}: {'this run is fine now' if passed else trial.what}"

@@ -1,0 +1,1 @@
+"""How long work is run and stopped: deadlines, Ctrl-C, workers, and the compile cache."""

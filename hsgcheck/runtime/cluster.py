@@ -1,0 +1,147 @@
+"""Jobs on a Dask cluster. Each task runs its job in a process of its own, which it can kill."""
+
+import logging
+import pickle
+import threading
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import cloudpickle
+
+from hsgcheck.errors import InputError
+from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline, Stopped
+from hsgcheck.runtime.jobs import Ending, Job, Supervisor, WorkerDied
+from hsgcheck.runtime.processes import Processes
+
+# How long a scheduler may be silent, or have no workers. Dask restarts a worker in a few seconds.
+PATIENCE_SECONDS = 15.0
+COUNT_EVERY_SECONDS = 0.5
+JOBS_PER_THREAD = 2  # one waits while the other runs, which hides the network's delay
+
+_of_this_thread = threading.local()
+
+
+class ClusterError(InputError):
+    """The cluster cannot do any work. No single job is to blame."""
+
+    @classmethod
+    def of(cls, address: str, problem: str) -> "ClusterError":
+        return cls(f"scheduler {address}: {problem}")
+
+
+class Cluster:
+    """A connection to a scheduler. It waits at most `time_limit` seconds for a first worker."""
+
+    def __init__(self, address: str, time_limit: float) -> None:
+        self.address = address
+        self._client = _connected(address)
+        self._running: dict[Job[Any], Any] = {}  # each with its future
+        self._news, self._closed = threading.Event(), threading.Event()
+        self._threads = sum(self._client.nthreads().values())
+        self._answered = Deadline(PATIENCE_SECONDS)
+        self._staffed = Deadline(
+            PATIENCE_SECONDS if self._threads else min(PATIENCE_SECONDS, time_limit)
+        )
+        # Dask logs a traceback for each lost connection, where we give one line.
+        self._log = logging.getLogger("distributed")
+        self._log_level = self._log.level
+        self._log.setLevel(logging.CRITICAL + 1)
+        threading.Thread(target=self._keep_counting, daemon=True).start()
+
+    @property
+    def room(self) -> int:
+        return JOBS_PER_THREAD * max(self._threads, 1) - len(self._running)
+
+    def start(self, job: Job[Any]) -> None:
+        try:
+            pickled = cloudpickle.dumps(job.work)
+        except Exception as error:
+            job.ending = Ending(error=InputError(f"it cannot be sent to a cluster: {error}"))
+            return
+        self._require_working()
+        future = self._client.submit(_supervise, pickled, job.deadline.seconds_left, pure=False)
+        future.add_done_callback(lambda _: self._news.set())
+        self._running[job] = future
+
+    def attend(self) -> None:
+        self._news.wait(TICK_SECONDS)
+        self._news.clear()
+        self._require_working()
+        for job, future in list(self._running.items()):
+            if future.done():
+                job.ending = self._collect(job, future)
+            elif job.deadline.passed:
+                job.ending = Ending(error=Stopped())
+            if job.ending:
+                self._running.pop(job).release()  # which cancels a task that still runs
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(OSError):
+            self._client.close(timeout=1)
+        self._log.setLevel(self._log_level)
+
+    def _collect(self, job: Job[Any], future: Any) -> Ending:
+        from distributed import KilledWorker
+
+        try:
+            told, ending = pickle.loads(future.result())
+        except KilledWorker:
+            return Ending(error=WorkerDied("each Dask worker that it was given to died"))
+        except Exception as error:
+            self._require_working()
+            raise ClusterError.of(self.address, f"{type(error).__name__}: {error}") from None
+        for news in told:
+            job.hear(news)
+        return Ending(*ending)
+
+    def _require_working(self) -> None:
+        if self._client.status != "running" or self._answered.passed:
+            raise ClusterError.of(self.address, "the connection was lost")
+        if not self._threads and self._staffed.passed:
+            raise ClusterError.of(self.address, "it has no workers; start some with `dask worker`")
+
+    def _keep_counting(self) -> None:
+        """This has its own thread, since a scheduler that hangs never answers."""
+        with suppress(Exception):  # `_require_working` reports the silence
+            while not self._closed.wait(COUNT_EVERY_SECONDS):
+                threads = sum(self._client.nthreads().values())
+                self._answered = Deadline(PATIENCE_SECONDS)
+                if threads:
+                    self._staffed = Deadline(PATIENCE_SECONDS)
+                self._threads = threads
+
+
+def _connected(address: str) -> Any:
+    try:
+        from distributed import Client
+
+        return Client(address, timeout=10, set_as_default=False)
+    except ImportError:
+        raise ClusterError.of(address, 'it needs Dask: pip install "hsgcheck[dask]"') from None
+    except (OSError, ValueError) as error:
+        raise ClusterError.of(address, f"cannot connect: {error}") from None
+
+
+def _supervise(pickled: bytes, seconds: float) -> bytes:
+    """The Dask task. It gives all that the job told, and how the job ended."""
+    from distributed import get_worker
+
+    dask_worker = get_worker()
+    task = dask_worker.state.tasks[dask_worker.get_current_task()]
+    if not hasattr(_of_this_thread, "processes"):
+        _of_this_thread.processes = Processes(1)
+    told: list[object] = []
+    job = Job(partial(_unpickled_and_run, pickled), told.append, Deadline(seconds))
+    _of_this_thread.processes.start(job)
+    while job.ending is None:
+        if task.state == "cancelled":  # the client gave it up, or has gone
+            job.deadline.cancel()
+        _of_this_thread.processes.attend()
+    return bytes(cloudpickle.dumps((told, job.ending)))
+
+
+def _unpickled_and_run(pickled: bytes, supervisor: Supervisor) -> object:
+    """Unpickling can run users' code, so it too is kept out of Dask's own process."""
+    return pickle.loads(pickled)(supervisor)

@@ -1,10 +1,23 @@
-"""Running CP-SAT, which unlike HiGHS reasons in exact integers."""
+"""Running CP-SAT, which unlike HiGHS reasons in exact integers, and checking what it says."""
 
 import math
 import time
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
-LARGEST_SUM = 2**50
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExprT
+
+LARGEST_SUM = 2**50  # CP-SAT reports its bound as a float, which must hold it exactly
+SMALL_SUM = 2**30  # a product of two such numbers fits in 64 bits
+LEAST_SECOND_EFFORT = 0.01  # in CP-SAT's count of work, which is roughly in seconds
+
+
+class Answer(NamedTuple):
+    """`solver` holds a solution, and claims that no objective exceeds `bound`."""
+
+    solver: "CpSolver"
+    bound: int
 
 
 def unit_for(total: int) -> int:
@@ -12,15 +25,35 @@ def unit_for(total: int) -> int:
     return total // LARGEST_SUM + 1
 
 
-def maximise(model: Any, objective: Any, deadline: float) -> tuple[Any, int] | None:
-    """The solver, holding its best solution, and a bound on the objective. None if it has none."""
+def maximise(
+    model: "CpModel", objective: "LinearExprT", total: int, deadline: float
+) -> list[Answer]:
+    """CP-SAT's answers, if any, for a model in which no sum exceeds `total`.
+
+    Its presolve has cut off optima where numbers pass 32 bits. So such a model is solved without
+    it, and then a second search, with presolve and as much effort, tries to beat that optimum.
+    """
     from ortools.sat.python import cp_model
 
     model.maximize(objective)
-    solver = cp_model.CpSolver()
-    # One worker gives the same solution on every run.
-    solver.parameters.num_workers, solver.parameters.linearization_level = 1, 2
-    solver.parameters.max_time_in_seconds = min(max(deadline - time.monotonic(), 0), 1e9)
-    if solver.solve(model) not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        return None
-    return solver, math.ceil(solver.best_objective_bound)
+    answers, effort = [], math.inf
+    for presolve in (True,) if total <= SMALL_SUM else (False, True):
+        solver = cp_model.CpSolver()
+        # One worker gives the same solution on every run.
+        solver.parameters.num_workers, solver.parameters.linearization_level = 1, 2
+        solver.parameters.cp_model_presolve = presolve
+        solver.parameters.presolve_inclusion_work_limit = 0  # the step that is known to err
+        solver.parameters.max_deterministic_time = effort
+        solver.parameters.max_time_in_seconds = min(max(deadline - time.monotonic(), 0), 1e9)
+        status = solver.solve(model)
+        if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+            answers.append(Answer(solver, math.ceil(solver.best_objective_bound)))
+        if status != cp_model.OPTIMAL:
+            break
+        effort = max(solver.deterministic_time, LEAST_SECOND_EFFORT)
+    return answers
+
+
+def credible_bound(claimed: Iterable[int], attained: int, ceiling: int) -> int:
+    """The least of the solver's bounds that `attained` does not refute, or else our `ceiling`."""
+    return min([ceiling, *(bound for bound in claimed if bound >= attained)])

@@ -1,7 +1,7 @@
 """The profile of greatest welfare, by whichever exact method suits the game."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,8 +14,9 @@ from hsgcheck.games.crowds import filled
 from hsgcheck.games.model import Game
 from hsgcheck.games.packing import best_packing
 from hsgcheck.games.profiles import Profile
+from hsgcheck.games.pure import Outcome
 from hsgcheck.games.table import BlockTable, table_within
-from hsgcheck.integer_programs import maximise, unit_for
+from hsgcheck.integer_programs import credible_bound, maximise, unit_for
 from hsgcheck.masks import bits
 from hsgcheck.notebook import Displayed
 
@@ -51,6 +52,14 @@ def best_profile(game: Game, deadline: float, table: BlockTable | None = None) -
     return found if found.complete or quick else packed() or found
 
 
+def improved_by(game: Game, best: BestProfile, other: Outcome | None) -> BestProfile:
+    """Take in a profile that was found some other way. If it beats the bound, that was false."""
+    if other is None or other.welfare <= best.welfare:
+        return best
+    bound = best.bound if other.welfare <= best.bound else _ceiling(game)
+    return BestProfile(other.welfare, other.profile, other.welfare == bound, bound)
+
+
 def _by_teams(game: Game, deadline: float) -> BestProfile:
     """An integer program in how many coalitions of each team there are."""
     from ortools.sat.python import cp_model
@@ -61,13 +70,8 @@ def _by_teams(game: Game, deadline: float) -> BestProfile:
     worth = cache(lambda cover: sum(p * s.bit_count() for s, p in pots.items() if not s & ~cover))
     teams, whole = _lean_teams(held, worth, (time.monotonic() + deadline) / 2)
     labels = min(game.coalitions, len(game.agents))
-    # A task is performed at most once per label, and once per holder of its rarest skill.
-    counts = [holders.bit_count() for holders in structure.holders]
-    bound = sum(
-        pot * needs.bit_count() * min(labels, *map(counts.__getitem__, bits(needs)))
-        for needs, pot in pots.items()
-    )
-    unit, model = unit_for(sum(teams.values()) * labels), cp_model.CpModel()
+    total = sum(teams.values()) * labels
+    unit, model = unit_for(total), cp_model.CpModel()
     copies = {t: model.new_int_var(0, min(labels, *(len(kinds[k]) for k in t)), "") for t in teams}
     model.add(cp_model.LinearExpr.sum(list(copies.values())) <= labels)
     users: list[list[object]] = [[] for _ in kinds]
@@ -81,19 +85,35 @@ def _by_teams(game: Game, deadline: float) -> BestProfile:
     spreads = [labels >> halvings for halvings in range(labels.bit_length())]
     profiles = [tuple(i % count for i in range(len(game.agents))) for count in sorted(spreads)]
     objective = cp_model.LinearExpr.weighted_sum(list(copies.values()), gains)
-    if labels > 1 and (solved := maximise(model, objective, deadline)):
-        chosen = (team for team, x in copies.items() for _ in range(solved[0].value(x)))
-        profiles.append(filled(kinds, ([int(k in t) for k in range(len(kinds))] for t in chosen)))
-        bound = min(bound, solved[1] * unit) if whole else bound
+    bounds = []
+    for solver, bound in maximise(model, objective, total // unit, deadline) if labels > 1 else ():
+        chosen = [team for team, x in copies.items() for _ in range(solver.value(x))]
+        needed = Counter(kind for team in chosen for kind in team)
+        # An answer that breaks the rules counts for nothing.
+        if len(chosen) <= labels and all(needed[k] <= len(kinds[k]) for k in needed):
+            blocks = ([int(k in team) for k in range(len(kinds))] for team in chosen)
+            profiles.append(filled(kinds, blocks))
+            bounds += [bound * unit] if whole else []
 
-    def welfare(profile: Profile) -> Fraction:
+    def welfare(profile: Profile) -> int:
         covers = dict.fromkeys(profile, 0)
         for label, skills in zip(profile, structure.agents, strict=True):
             covers[label] |= skills
-        return Fraction(sum(map(worth, covers.values())), scale)
+        return sum(map(worth, covers.values()))
 
     most, best = max(zip(map(welfare, profiles), profiles, strict=True), key=itemgetter(0))
-    return BestProfile(most, best, most * scale == bound, Fraction(bound, scale))
+    bound = credible_bound(bounds, most, int(_ceiling(game) * scale))
+    return BestProfile(Fraction(most, scale), best, most == bound, Fraction(bound, scale))
+
+
+def _ceiling(game: Game) -> Fraction:
+    """A task is performed at most once per label, and once per holder of its rarest skill."""
+    counts = [holders.bit_count() for holders in game.structure.holders]
+    whole = sum(
+        pot * needs.bit_count() * min(game.coalitions, *map(counts.__getitem__, bits(needs)))
+        for needs, pot in skill_pots(game).items()
+    )
+    return Fraction(whole, game.structure.skill_scale * game.whole_values[1])
 
 
 def _lean_teams(

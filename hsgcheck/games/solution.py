@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from hsgcheck.games.model import Game
-from hsgcheck.games.optimum import BestProfile, best_profile
+from hsgcheck.games.optimum import BestProfile, best_profile, improved_by
 from hsgcheck.games.pure import PureEquilibria, tally_equilibria
 from hsgcheck.games.table import table_within
 from hsgcheck.notebook import Displayed
@@ -28,6 +28,7 @@ def solve_game(game: Game, deadline: float) -> Solution:
     table = table_within(game, deadline)
     best = best_profile(game, (time.monotonic() + deadline) / 2, table)
     pure = tally_equilibria(game, table, deadline)
+    best = improved_by(game, best, pure.best)
     extremes = (pure.worst, pure.best) if pure.complete and best.complete else (None, None)
     return Solution(pure, best, *(price(best, equilibrium) for equilibrium in extremes))
 

@@ -1,22 +1,25 @@
 """The optimum as an integer program."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-from hsgcheck.integer_programs import maximise, unit_for
-from hsgcheck.masks import bits, mask_of
+from hsgcheck.errors import InputError
+from hsgcheck.integer_programs import credible_bound, maximise, unit_for
+from hsgcheck.masks import bits
 from hsgcheck.welfare.forms import CappedSum, Cover
 from hsgcheck.welfare.model import Bundles, Problem
 
 
 def solve_program(
     problem: Problem, scales: Sequence[int], start: Bundles, deadline: float
-) -> tuple[Bundles, int | None]:
+) -> tuple[Bundles, int]:
     """The best allocation found, and a bound on welfare, with agent i's values times scales[i]."""
     from ortools.sat.python import cp_model
 
     totals = (sum(f.weights.values() if isinstance(f, Cover) else f.values) for f in problem.forms)
-    unit = unit_for(sum(total * scale for total, scale in zip(totals, scales, strict=True)))
+    total = sum(own * scale for own, scale in zip(totals, scales, strict=True))
+    unit = unit_for(total)
     model, items = cp_model.CpModel(), range(len(problem.items))
     gets = [[model.new_bool_var("") for _ in items] for _ in problem.agents]
     for owners in zip(*gets, strict=True):
@@ -29,11 +32,18 @@ def solve_program(
         for item in items:
             model.add_hint(row[item], bundle >> item & 1)
 
-    if not (solved := maximise(model, sum(terms), deadline)):
-        return start, None
-    solver, bound = solved
-    found = tuple(mask_of(item for item in items if solver.value(row[item])) for row in gets)
-    return max(found, start, key=problem.total), bound * unit
+    def scaled_welfare(bundles: Bundles) -> int:
+        triples = zip(problem.forms, bundles, scales, strict=True)
+        return sum(int(form.value(b) * form.denominator) * scale for form, b, scale in triples)
+
+    found, bounds = [], []
+    for solver, bound in maximise(model, sum(terms), total // unit, deadline):
+        with suppress(InputError):  # an answer that breaks the rules counts for nothing
+            found.append(problem.masks([j for j in items if solver.value(r[j])] for r in gets))
+            bounds.append(bound * unit)
+    best = max([*found, start], key=scaled_welfare)
+    ceiling = scaled_welfare(((1 << len(items)) - 1,) * len(gets))
+    return best, credible_bound(bounds, scaled_welfare(best), ceiling)
 
 
 def _value_terms(

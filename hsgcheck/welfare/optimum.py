@@ -85,5 +85,4 @@ def _by_program(problem: Problem, deadline: float) -> tuple[Bundles, Fraction]:
     bundles, bound = solve_program(
         problem, scales, problem.masks(lazy_greedy(Oracle(problem))), deadline
     )
-    ceiling = problem.total([(1 << len(problem.items)) - 1] * len(scales))
-    return bundles, ceiling if bound is None else min(ceiling, Fraction(bound, common))
+    return bundles, Fraction(bound, common)

@@ -10,6 +10,8 @@ from typing import Any
 from hsgcheck.errors import InputError
 
 MAX_DIGITS, MAX_COMMON_DIGITS = 1000, 10_000
+# Probabilities in floats, such as thirds, may miss their limits by this much without being refused.
+ROUNDING = Fraction(1, 10**12)
 
 
 def to_fraction(number: object) -> Fraction:

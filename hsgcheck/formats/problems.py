@@ -128,11 +128,11 @@ def _trimmed(field: str, part: Any) -> Any:
 
 
 def problem_document(problem: Problem) -> dict[str, Any]:
-    """A function is written as a table."""
+    """A function is written as a table, and a table as it was read, with its rounding mended."""
     agents = []
     for index, (agent, form) in enumerate(zip(problem.agents, problem.forms, strict=True)):
         valuation = agent.valuation
-        if isinstance(valuation, v.Function):
+        if isinstance(valuation, v.Function | v.ValueTable):
             table, denominator = form.table()
             valuation = v.ValueTable([Fraction(whole, denominator) for whole in table.tolist()])
         entry: dict[str, Any] = {} if agent.name == str(index + 1) else {"name": agent.name}

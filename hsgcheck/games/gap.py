@@ -12,16 +12,13 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import over_common_denominator, to_fraction
+from hsgcheck.exact import ROUNDING, over_common_denominator, to_fraction
 from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.deviations import MixedTerms, mixed_deviations, mixed_terms, pure_deviations
 from hsgcheck.games.model import Game, plain_game
 from hsgcheck.notebook import Displayed
 
 Mixed = tuple[tuple[Fraction, ...], ...]
-
-# Floats such as 1/3 miss a sum of 1 by rounding alone; they are rescaled, not refused.
-ROUNDING = Fraction(1, 10**12)
 
 
 @dataclass(frozen=True)
@@ -145,7 +142,10 @@ def _strategy(game: Game, agent: int, entry: Any) -> tuple[Fraction, ...]:
             raise InputError(f"expected {game.coalitions} probabilities, not {len(chances)}")
         whole, denominator = over_common_denominator(chances)
         if min(whole) < 0:
-            raise InputError(f"the probability {min(chances)} is negative")
+            if min(chances) < -ROUNDING:
+                raise InputError(f"the probability {min(chances)} is negative")
+            chances = tuple(max(chance, Fraction(0)) for chance in chances)
+            whole, denominator = over_common_denominator(chances)
         total: Any = 1 if sum(whole) == denominator else Fraction(sum(whole), denominator)
         if total != 1 and abs(total - 1) > ROUNDING:
             raise InputError(f'the probabilities sum to {total}, not 1; write thirds as "1/3"')

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import over_common_denominator, to_fraction
+from hsgcheck.exact import ROUNDING, over_common_denominator
 from hsgcheck.masks import independent_chances, mask_of
 from hsgcheck.welfare.continuous import Point
+from hsgcheck.welfare.floats import intended, is_rounded
 from hsgcheck.welfare.model import Bundles, Problem
 
 MAX_STATES = 20_000
@@ -25,15 +26,30 @@ State = tuple[tuple[int, ...], ...]  # y in units of one over a common denominat
 
 
 def feasible_point(problem: Problem, given: Iterable[Iterable[Any]]) -> Point:
+    """Floats that pass a limit by rounding alone are brought within it."""
     with located("the fractional allocation"):
-        point = tuple(tuple(map(to_fraction, row)) for row in given)
+        rows = [list(row) for row in given]
+        slack = ROUNDING if any(is_rounded(share) for row in rows for share in row) else 0
+        point = tuple(tuple(map(intended, row)) for row in rows)
         if [len(row) for row in point] != [len(problem.items)] * len(problem.agents):
             raise InputError("expected a share per agent and item")
-        if min(map(min, point)) < 0 or max(map(sum, zip(*point, strict=True))) > 1:
+        if min(map(min, point)) < -slack or max(map(sum, zip(*point, strict=True))) > 1 + slack:
             raise InputError("an item's shares must be at least 0, and sum to at most 1")
-        if any(sum(row) > quota for row, quota in zip(point, problem.quotas, strict=True)):
+        if any(sum(row) > quota + slack for row, quota in zip(point, problem.quotas, strict=True)):
             raise InputError("an agent's shares pass its quota")
-    return point
+    if not slack:
+        return point
+    by_item = [_within(column, 1) for column in zip(*point, strict=True)]
+    return tuple(map(_within, zip(*by_item, strict=True), problem.quotas))
+
+
+def _within(shares: Iterable[Fraction], most: int) -> tuple[Fraction, ...]:
+    """The largest shares give up the excess, since scaling would make denominators huge."""
+    kept = [max(share, Fraction(0)) for share in shares]
+    while (excess := sum(kept) - most) > 0:
+        largest = kept.index(max(kept))
+        kept[largest] -= min(excess, kept[largest])
+    return tuple(kept)
 
 
 def round_randomly(point: Point, rng: np.random.Generator) -> Bundles:

@@ -1,6 +1,5 @@
 """The valuations that users write. An item that one leaves out is worth nothing to the agent."""
 
-import numbers
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,7 +9,7 @@ from typing import Any
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import over_common_denominator, to_fraction
 from hsgcheck.masks import bits
-from hsgcheck.welfare import axioms
+from hsgcheck.welfare import axioms, floats
 from hsgcheck.welfare.forms import Called, CappedSum, Cover, Form, Listed
 
 MAX_TABLE_ITEMS = 20
@@ -90,40 +89,48 @@ class ValueTable:
             _require_listable(items)
             if len(self.values) != 1 << len(items):
                 raise InputError(f"expected {1 << len(items):,} entries, not {len(self.values):,}")
-            return _listed(self.values, items)
+            has_floats = any(issubclass(kind, float) for kind in set(map(type, self.values)))
+            rounded = has_floats and any(map(floats.is_rounded, self.values))
+            return _listed(self.values, items, rounded)
 
 
 @dataclass(frozen=True)
 class Function:
-    """Any function of a frozenset of items' names. A float is rounded to 12 digits."""
+    """Any function of a frozenset of items' names. Its floats may be off by rounding."""
 
     function: Callable[[frozenset[str]], Any]
 
     def form(self, items: Sequence[str]) -> Form:
+        rounded = False
+
         def value(bundle: int) -> Fraction:
+            nonlocal rounded
             names = [items[j] for j in bits(bundle)]
             with located(f"the value of {{{', '.join(names)}}}"):
-                return rounded_if_float(self.function(frozenset(names)))
-
-        @cache
-        def listed() -> Listed:
-            _require_listable(items)
-            return _listed([value(bundle) for bundle in range(1 << len(items))], items)
+                given = self.function(frozenset(names))
+                rounded |= floats.is_rounded(given)
+                return floats.intended(given)
 
         if len(items) <= MAX_ITEMS_CHECKED_AT_ONCE:
-            return listed()
-        form = Called(value, listed)
-        axioms.spot_check(form, items)
+            values = [value(bundle) for bundle in range(1 << len(items))]
+            return _listed(values, items, rounded)
+        form, precision = _called(value, items), floats.precision(len(items))
+        try:
+            axioms.spot_check(form, items, None)
+        except InputError:
+            if not rounded:
+                raise
+            axioms.spot_check(form, items, precision)
+            if len(items) <= MAX_TABLE_ITEMS:
+                # Values are read before all are listed, so the lift allows for the worst rounding.
+                step = 2 * value((1 << len(items)) - 1) / precision
+                return _called(
+                    lambda b: value(b) + step * floats.lift(b.bit_count(), len(items)), items
+                )
         return form
 
 
 Valuation = Additive | BudgetAdditive | Coverage | FacilityLocation | ValueTable | Function
-
-
-def rounded_if_float(number: Any) -> Fraction:
-    """So that 0.1 + 0.2 counts as 0.3."""
-    inexact = isinstance(number, numbers.Real) and not isinstance(number, numbers.Rational)
-    return to_fraction(f"{number:.12g}" if inexact else number)
 
 
 def _amount(field: str, given: Any) -> Fraction:
@@ -161,10 +168,26 @@ def _require_listable(items: Sequence[str]) -> None:
         raise InputError(f"a list of all bundles is limited to {MAX_TABLE_ITEMS} items")
 
 
-def _listed(values: Sequence[Any], items: Sequence[str]) -> Listed:
+def _called(value: Callable[[int], Fraction], items: Sequence[str]) -> Called:
+    @cache
+    def listed() -> Listed:
+        _require_listable(items)
+        return _listed([value(bundle) for bundle in range(1 << len(items))], items, rounded=False)
+
+    return Called(value, listed)
+
+
+def _listed(values: Sequence[Any], items: Sequence[str], rounded: bool) -> Listed:
+    """Solvers rely on the axioms, so `rounded` values that just miss them are lifted to fit."""
     if set(map(type, values)) == {int}:
         form = Listed(values, 1)
     else:
-        form = Listed(*over_common_denominator(map(to_fraction, values)))
-    axioms.check_everywhere(form, items)
-    return form
+        form = Listed(*over_common_denominator(map(floats.intended, values)))
+    precision = floats.precision(len(items)) if rounded else None
+    if not (miss := axioms.check_everywhere(form, items, precision)):
+        return form
+    lifted = (
+        Fraction(whole + miss * floats.lift(bundle.bit_count(), len(items)), form.denominator)
+        for bundle, whole in enumerate(form.entries.tolist())
+    )
+    return Listed(*over_common_denominator(lifted))

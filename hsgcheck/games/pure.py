@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.compiling import Kernel
+from hsgcheck.errors import InputError
 from hsgcheck.games.crowds import Crowds
+from hsgcheck.games.gap import nash_gap
 from hsgcheck.games.model import Game, plain_game
 from hsgcheck.games.profiles import Profile, from_blocks
 from hsgcheck.games.stable_search import stable_batches
@@ -24,6 +26,7 @@ from hsgcheck.notebook import Displayed
 from hsgcheck.options import deadline_after
 
 FIRST_STARTS = 5
+MAX_SORTED = 100_000  # more partitions than this are listed lazily, in no set order
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,9 @@ class Outcome:
 class PureEquilibria(Displayed):
     """Counts with agents distinct, and the equilibria of least and most welfare.
 
-    Iterating gives one profile per stable partition. If a time limit ended the search,
-    `complete` is false and the other fields describe what was found until then.
+    Iterating gives one profile per stable partition, in sorted order if they are at most
+    `MAX_SORTED`. `profile in equilibria` says whether it is stable, under any labelling. If a time
+    limit ended the search, `complete` is false and the other fields describe what was found.
     """
 
     partitions: int
@@ -50,9 +54,20 @@ class PureEquilibria(Displayed):
     game: Game = field(repr=False)
 
     def __iter__(self) -> Iterator[Profile]:
+        if self.complete and self.partitions <= MAX_SORTED:
+            return iter(sorted(stable_partitions(self.game)))
         if self.complete or table_within(self.game, math.inf):
             return stable_partitions(self.game)
         return iter([self.best.profile] if self.best else [])
+
+    def __contains__(self, profile: object) -> bool:
+        if isinstance(profile, str) or not isinstance(profile, Sequence | np.ndarray):
+            return False
+        try:
+            labels = self.game.profile(profile)
+        except InputError:
+            return False
+        return nash_gap(self.game, labels).gap == 0
 
     def __bool__(self) -> bool:
         return self.partitions > 0

@@ -1,8 +1,8 @@
 """The baseline that treats every feasible allocation as an arm of its own."""
 
 import math
-from collections.abc import Callable
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numba import float64, int64, types, void
@@ -21,11 +21,11 @@ PLAYS, TOTAL, INDEX = range(3)  # rows of `arms`
 def ucb(market: Market, rng: np.random.Generator, *, width: float = 1) -> None:
     """Play each allocation once, and then the highest mean + width M max_value sqrt(log T / f)."""
     setting = market.setting
-    listed = list(islice(feasible_bundles(setting.quotas, setting.items), MAX_ARMS + 1))
-    if len(listed) > MAX_ARMS or setting.rounds > MAX_SEPARATE_ROUNDS:
+    if _too_many_arms(setting.quotas, setting.items) or setting.rounds > MAX_SEPARATE_ROUNDS:
         raise InputError(
             f"ucb is limited to {MAX_ARMS:,} allocations and {MAX_SEPARATE_ROUNDS:,} rounds"
         )
+    listed = list(feasible_bundles(setting.quotas, setting.items))
     means, leaves = np.array(list(map(market.means, listed))), 1 << (len(listed) - 1).bit_length()
     arms = np.zeros((3, leaves))
     arms[INDEX] = np.where(np.arange(leaves) < len(listed), np.inf, -np.inf)
@@ -46,6 +46,19 @@ def ucb(market: Market, rng: np.random.Generator, *, width: float = 1) -> None:
             market.note(listed[played[turn]], rewards[turn])
     for bundles, plays in zip(listed, arms[PLAYS].tolist(), strict=False):
         market.record(bundles, int(plays))
+
+
+def _too_many_arms(quotas: Sequence[int], items: int) -> bool:
+    """Counts the allocations, since even the start of their list can fill memory."""
+    ways_to_leave = Counter({items: 1})
+    for quota in quotas:
+        before, ways_to_leave = ways_to_leave, Counter()
+        for left, ways in before.items():
+            for taken in range(min(quota, left) + 1):
+                ways_to_leave[left - taken] += ways * math.comb(left, taken)
+        if ways_to_leave.total() > MAX_ARMS:
+            return True
+    return False
 
 
 _NOISE = types.FunctionType(float64(float64, float64, float64, float64))

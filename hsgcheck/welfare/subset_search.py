@@ -37,7 +37,8 @@ def best_bundles(
 
     def pooled(stride: int) -> tuple[np.ndarray, ...]:
         ends = np.cumsum([len(listed[::stride]) for listed, _ in offers])
-        values = np.concatenate([worth[::stride] for _, worth in offers], dtype=dtype)
+        # An agent's array may be of Python integers for the sake of a bundle that is over quota.
+        values = np.concatenate([worth[::stride].astype(dtype, copy=False) for _, worth in offers])
         spans = _spans(ends)
         for (start, end), scale in zip(spans, scales, strict=True):
             values[start:end] *= scale * UNIT

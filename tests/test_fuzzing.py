@@ -102,10 +102,24 @@ def test_any_field_of_a_spec_may_be_anything():
         "seeds": [1],
         "instances": ".",
     }
-    for path in places(document):
-        for value in (*ODD, ...):
-            with suppress(h.InputError):
-                assert read_spec(as_read(changed(document, path, value)), ROOT).sources
+
+    def accepted(path, value):
+        try:
+            spec = read_spec(as_read(changed(document, path, value)), ROOT)
+        except h.InputError:
+            return False
+        assert spec.sources
+        assert spec.seeds
+        assert spec.solve or spec.variants
+        return True
+
+    found = {
+        path: [value for value in (*ODD, ...) if accepted(path, value)] for path in places(document)
+    }
+    assert found["kind",] == []
+    assert found["solve",] == [True, ...]
+    assert found["seeds", 0] == [0, 1, 2]
+    assert found["generate", "count"] == [1, 2, ...]
 
 
 @pytest.mark.parametrize("id", CERTIFICATES)

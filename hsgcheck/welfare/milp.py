@@ -53,8 +53,12 @@ def _value_terms(
         return -(-value * scale // unit)
 
     if isinstance(form, CappedSum):
-        value = model.new_int_var(0, whole(form.cap), "")
-        model.add(value <= sum(whole(v) * got for v, got in zip(form.values, gets, strict=True)))
+        value, capped = model.new_int_var(0, whole(form.cap), ""), model.new_bool_var("")
+        uncapped = sum(whole(v) * got for v, got in zip(form.values, gets, strict=True))
+        model.add(value <= uncapped)
+        # With an upper limit alone, CP-SAT may climb to a huge value one unit at a time.
+        model.add(value >= whole(form.cap)).only_enforce_if(capped)
+        model.add(value >= uncapped).only_enforce_if(~capped)
         return [value]
     covered = {element: model.new_bool_var("") for element in form.weights}
     for element, flag in covered.items():

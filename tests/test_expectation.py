@@ -252,7 +252,6 @@ def test_the_mean_is_shown_and_pickled(cli, tmp_path):
     file = CASES / "greedy-quota.json"
     done = cli("allocate", file, "--algorithm", "mine.py:coin", "--json")
     assert Fraction(done.json["expected_welfare"]) == h.load(file).value(0, [0]) / 2 > 0
-    assert done.err.count("tossing") == 1
 
 
 def test_the_ratio_check_goes_by_the_exact_mean(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.runtime.deadlines import Deadline, enclosing_deadline
 
 LARGEST = 1e150  # sums over rounds, and their squares, stay finite
 
@@ -43,6 +44,12 @@ def generator(seed: int | np.random.Generator) -> np.random.Generator:
 def deadline_after(time_limit: float | None) -> float:
     """The reading of time.monotonic() at which to stop."""
     return math.inf if time_limit is None else time.monotonic() + real("time limit", time_limit)
+
+
+def deadline_within(time_limit: float | None) -> Deadline:
+    """`time_limit` seconds from now, or the enclosing deadline if that comes first."""
+    seconds = math.inf if time_limit is None else real("time limit", time_limit)
+    return enclosing_deadline().at_most(seconds)
 
 
 def require_known_options(

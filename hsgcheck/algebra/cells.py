@@ -5,13 +5,14 @@ variable is not 0. So by the implicit function theorem, the cell has the dimensi
 equations` at each of its real points.
 """
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
+
+from hsgcheck.runtime.deadlines import Deadline
 
 Polynomial = Any
 
@@ -78,14 +79,14 @@ class Splitter:
     """Once `points_wanted` is turned off, it may leave out any finite set of solutions."""
 
     variables: int
-    deadline: float
+    deadline: Deadline
     points_wanted: bool = True
 
     def cells(
         self, equations: list[Polynomial], start: Cell, variable: int | None = None
     ) -> Iterator[Cell]:
         """`start` holds what is settled, and `variable` is the one being eliminated."""
-        if time.monotonic() > self.deadline:
+        if self.deadline.passed:
             raise GaveUp
         options = []
         for equation in sorted((e for e in equations if not e.is_zero()), key=len):

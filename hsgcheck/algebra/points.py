@@ -1,18 +1,19 @@
 """An exact positive point of a cell that also satisfies some inequalities."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import count
-from math import prod
+from math import ceil, prod
 from typing import Any, NamedTuple
 
 import flint
 import z3
 
 from hsgcheck.algebra.cells import MAX_PRODUCT, Cell, GaveUp, Polynomial, Splitter, remainder, split
+from hsgcheck.runtime.deadlines import Deadline
+from hsgcheck.runtime.outside_solvers import own_limit, run_stoppably
 
 PRECISIONS = (256, 2048, 32768)  # bits
 
@@ -29,7 +30,11 @@ Point = Callable[[Polynomial, Polynomial], Algebraic]
 
 
 def find_point(
-    variables: int, cell: Cell, inequalities: Sequence[Polynomial], strictly: bool, deadline: float
+    variables: int,
+    cell: Cell,
+    inequalities: Sequence[Polynomial],
+    strictly: bool,
+    deadline: Deadline,
 ) -> Point | None:
     linear = all(equation.degrees()[x] == 1 for equation, x in cell.equations[:-1])
     if variables and len(cell.equations) == variables and linear:
@@ -45,7 +50,7 @@ class _Degenerate(Exception):
 
 
 def _on_curve(
-    variables: int, cell: Cell, inequalities: Sequence[Polynomial], deadline: float
+    variables: int, cell: Cell, inequalities: Sequence[Polynomial], deadline: Deadline
 ) -> Point | None:
     """Signs change only over finitely many values of the free variable, so try one between each."""
     conditions = [*cell.nonzero, *inequalities, *(e.context().gen(x) for e, x in cell.equations)]
@@ -57,7 +62,7 @@ def _on_curve(
         if _vanishes(polynomial, cell):
             return None
         for equation, x in cell.equations:
-            if time.monotonic() > deadline or len(polynomial) * len(equation) > MAX_PRODUCT // 10:
+            if deadline.passed or len(polynomial) * len(equation) > MAX_PRODUCT // 10:
                 raise GaveUp
             if polynomial.degrees()[x] > 0:
                 polynomial = polynomial.resultant(equation, x)
@@ -172,7 +177,11 @@ def _quotient(cell: Cell, index: int, top: Polynomial, bottom: Polynomial) -> Al
 
 
 def _by_z3(
-    variables: int, cell: Cell, inequalities: Sequence[Polynomial], strictly: bool, deadline: float
+    variables: int,
+    cell: Cell,
+    inequalities: Sequence[Polynomial],
+    strictly: bool,
+    deadline: Deadline,
 ) -> Point | None:
     context, names = z3.Context(), [f"y{index}" for index in range(variables)]
     text = [f"(declare-const {name} Real)(assert (> {name} 0))" for name in names]
@@ -183,10 +192,10 @@ def _by_z3(
     for relation, group in (*groups.items(), (">" if strictly else ">=", inequalities)):
         text += [f"(assert ({relation} {_text(polynomial)} 0))" for polynomial in group]
     solver = z3.Tactic("qfnra-nlsat", context).solver()
-    solver.set("timeout", int(min(max(deadline - time.monotonic(), 0.001), 10**6) * 1000))
+    solver.set("timeout", ceil(1000 * own_limit(deadline)), "ctrl_c", False)
     solver.from_string("".join(text))
-    answer = solver.check()
-    if answer == z3.unknown:
+    answer = run_stoppably(solver.check, solver.interrupt, deadline)
+    if answer == z3.unknown or deadline.passed:  # once stopped, z3 may refuse to read its model
         raise GaveUp
     if answer == z3.unsat:
         return None

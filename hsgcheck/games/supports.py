@@ -4,7 +4,6 @@ An agent plays its labels in proportion to positive weights, the first of which 
 weights are the variables.
 """
 
-import time
 from collections.abc import Iterator
 from functools import cache, reduce
 from itertools import combinations_with_replacement
@@ -15,6 +14,7 @@ from flint import fmpq_mpoly_ctx
 
 from hsgcheck.algebra.cells import GaveUp
 from hsgcheck.games.model import Game
+from hsgcheck.runtime.deadlines import Deadline
 
 Support = tuple[tuple[int, ...], ...]  # the labels of each agent
 
@@ -78,7 +78,9 @@ class Conditions:
             lambda members, i: sum(map(mul, game.structure.share(members, i)[0], values))
         )
 
-    def __call__(self, support: Support, deadline: float) -> Iterator[tuple[list[Any], list[Any]]]:
+    def __call__(
+        self, support: Support, deadline: Deadline
+    ) -> Iterator[tuple[list[Any], list[Any]]]:
         """Per agent: what must be 0, and what must not be negative."""
         weighted = weights(support)
         totals = [sum(row.values()) for row in weighted]
@@ -87,7 +89,7 @@ class Conditions:
             """Times the product of the others' total weights."""
             if other == len(support):
                 return totals[0] * 0 + self.utility(members, agent)
-            if other < len(support) - 4 and time.monotonic() > deadline:
+            if other < len(support) - 4 and deadline.passed:
                 raise GaveUp
             weight = weighted[other].get(label)
             if other == agent or (weight and len(support[other]) == 1):

@@ -35,6 +35,7 @@ class Deadline:
         self._end: float = min(CLOCK.now() + seconds, within._end if within else math.inf)
         self._outer = within
         self._cancelled = False
+        self.incomplete_answers = 0  # how many solvers gave while it was the enclosing deadline
 
     def cancel(self) -> None:
         """Make it pass now."""
@@ -87,3 +88,13 @@ def check_deadline() -> None:
     """Raise Stopped if the enclosing deadline has passed. It is cheap enough for any loop."""
     if deadline := _enclosing.get():
         deadline.check()
+
+
+def before_answering(complete: bool) -> None:
+    """A solver calls this last, since its caller may take what it returns for the whole truth.
+
+    It raises Stopped if the enclosing deadline has passed, and else counts an incomplete answer.
+    """
+    if deadline := _enclosing.get():
+        deadline.check()
+        deadline.incomplete_answers += not complete

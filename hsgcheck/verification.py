@@ -1,11 +1,11 @@
 """`verify`: from a choice of claims to their results, and to a report if one is wanted."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.effort import EFFORTS, TIME_LIMIT, at_effort
@@ -26,7 +26,11 @@ FilePath = str | PathLike[str]
 
 @dataclass(frozen=True)
 class Verification(Displayed):
-    """`differences` are the verdicts that are not as expected. `out` is where the report went."""
+    """The `claims` of one run. `differences` are the verdicts that are not as expected.
+
+    `out` is where the report went. For the ids in `kept`, it still has an earlier result, since
+    this run did not finish them.
+    """
 
     claims: tuple[Result, ...]
     effort: str
@@ -34,6 +38,7 @@ class Verification(Displayed):
     files: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()
     out: Path | None = None
+    kept: tuple[str, ...] = ()
 
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.claims}[id]
@@ -44,15 +49,16 @@ class Verification(Displayed):
 
     def document(self) -> dict[str, Any]:
         """The content of results.json. It holds no times, so the same seed gives the same file."""
-        return {
-            "kind": "results",
-            "format": FORMAT,
+        run = {
             "hsgcheck": version("hsgcheck"),
             "effort": self.effort,
             "seed": self.seed,
             "claim_files": list(self.files),
-            "claims": [result.document() for result in self.claims],
         }
+        entries = [
+            result.document() | run | {"finished": not result.interrupted} for result in self.claims
+        ]
+        return {"kind": "results", "format": FORMAT, **run, "claims": entries}
 
 
 def verify(
@@ -71,7 +77,8 @@ def verify(
     """Check the `chosen` claims: Claim objects, ids, or prefixes of ids.
 
     With none chosen, check those in the Python files `claims`, or else all the built-in ones.
-    `settings` change constants and bounds, and `time_limit` is in seconds per claim.
+    `settings` change constants and bounds, and `time_limit` is in seconds per claim. Each
+    result is saved in the folder `out` as it ends, beside those of other claims that are there.
     """
     effort = choice("effort", effort, EFFORTS)
     with located("seed"):
@@ -81,22 +88,37 @@ def verify(
     files = [Path(path) for path in ([claims] if isinstance(claims, str | PathLike) else claims)]
     named = [x for item in chosen for x in ([item] if isinstance(item, str | Claim) else item)]
     selected = _configured(gather(named, files), effort, settings or {})
-    expected = None if expect is None else _verdicts_in(Path(expect))
-    folder = None if out is None else ReportFolder(Path(out))
-    if folder:
-        folder.require_room_for(claim.id for claim in selected)
-
-    results = check_all(selected, effort, seed, pool, limit, listener or Listener())
-    differences = () if expected is None else _differences(results, expected, whole=not named)
-    # Writing over the expected verdicts would make the next run pass.
-    if folder and differences and folder.results_file.resolve() == Path(expect or "").resolve():
-        folder = None
+    expected = None if expect is None else _verdicts_in(Path(expect), built_in=not files)
     names = tuple(file.name if file.is_absolute() else file.as_posix() for file in files)
-    place = folder.path if folder else None
-    done = Verification(tuple(results), effort, seed, names, differences, place)
+    run = Verification((), effort, seed, names)
+    folder = None if out is None else ReportFolder(Path(out), [claim.id for claim in selected])
     if folder:
-        folder.write(done.document(), {r.id: r.certificate_document for r in results})
-    return done
+        folder.require_room()
+    # Writing over the expected verdicts would make the next run pass, so they are compared first.
+    held_back = folder and expect and folder.results_file.resolve() == Path(expect).resolve()
+    kept: list[str] = []
+    listener = listener or Listener()
+
+    def save(result: Result) -> None:
+        document = replace(run, claims=(result,)).document()
+        if folder and not folder.save(document, result.certificate_document):
+            kept.append(result.id)
+
+    def finished(result: Result) -> None:
+        if not held_back:
+            save(result)
+        listener.finished(result)
+
+    results = check_all(selected, effort, seed, pool, limit, listener._replace(finished=finished))
+    differences = () if expected is None else _differences(results, expected, whole=not named)
+    if held_back and differences:
+        folder = None
+    for result in results if held_back else ():
+        save(result)
+    if folder:
+        folder.write_pages()
+    place = folder.path if folder else None
+    return Verification(tuple(results), effort, seed, names, differences, place, tuple(kept))
 
 
 def gather(named: list[str | Claim], files: Iterable[Path]) -> list[Claim]:
@@ -120,18 +142,37 @@ def _configured(claims: list[Claim], effort: str, settings: Mapping[str, Any]) -
     return [claim.configured(effort, wanted) for claim in claims]
 
 
-def _verdicts_in(path: Path) -> dict[str, str]:
+class _Expected(NamedTuple):
+    """A report can hold the built-in claims and users' own, which no one run checks together."""
+
+    verdict: str
+    belongs_to_run: bool
+
+
+def _verdicts_in(path: Path, built_in: bool) -> dict[str, _Expected]:
     document = read_json(path)
     try:
-        return {entry["id"]: entry["verdict"].strip().lower() for entry in document["claims"]}
+        return {
+            entry["id"]: _Expected(
+                entry["verdict"].strip().lower(),
+                "claim_files" not in entry or built_in != bool(entry["claim_files"]),
+            )
+            for entry in document["claims"]
+        }
     except (AttributeError, KeyError, TypeError):
         raise InputError(f"{path}: claims: expected a list of ids with their verdicts") from None
 
 
-def _differences(results: list[Result], expected: dict[str, str], whole: bool) -> tuple[str, ...]:
+def _differences(
+    results: list[Result], expected: dict[str, _Expected], whole: bool
+) -> tuple[str, ...]:
+    """If the run is `whole`, a claim that it should have had and did not is a difference too."""
     found = {result.id: result.verdict for result in results}
+    missing = [id for id in expected if whole and expected[id].belongs_to_run and id not in found]
+    compared = [result.id for result in results if not result.interrupted] + missing
+    wanted = {id: entry.verdict for id, entry in expected.items()}
     return tuple(
-        f"{id}: expected {expected.get(id, 'no such claim')}, got {found.get(id, 'no such claim')}"
-        for id in (found | expected if whole else found)
-        if found.get(id) != expected.get(id)
+        f"{id}: expected {wanted.get(id, 'no such claim')}, got {found.get(id, 'no such claim')}"
+        for id in compared
+        if found.get(id) != wanted.get(id)
     )

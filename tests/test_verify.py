@@ -51,7 +51,11 @@ def test_a_second_run_replaces_only_its_own_files(cli):
     Path("out/figures/mine.svg").write_text("mine")
     assert cli(*command, "hsg.definition-2", "--set", "coalitions=1").status == 0
     kept = {str(path) for path in contents("out") if path.parent.name}
-    assert kept == {"figures/mine.svg", "certificates/hsg.delta-direction.json"}
+    assert kept == {
+        "figures/mine.svg",
+        "figures/hsg.delta-direction-1.svg",
+        "certificates/hsg.delta-direction.json",
+    }
     Path("out/report.md").write_text("my notes")
     assert cli(*command, "hsg.definition-2").status == 2
     assert Path("out/report.md").read_text() == "my notes"

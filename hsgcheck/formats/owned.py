@@ -77,6 +77,12 @@ class OwnedFolder:
                     (self.path / name).unlink()
             final.replace(self.path / MANIFEST)
 
+    def read(self, name: str) -> str | None:
+        """The text of a file that we wrote. None if it is missing, or not as we left it."""
+        with writing(self.path / name):
+            ours = self._is_ours(name, self.manifest())
+            return (self.path / name).read_text(encoding="utf-8") if ours else None
+
     def manifest(self) -> Manifest:
         file = self.path / MANIFEST
         manifest = read_json(file) if file.exists() else {}

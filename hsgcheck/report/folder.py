@@ -1,33 +1,97 @@
-"""The folder that a report goes to."""
+"""The folder that a report goes to. Its results are only ever added to, or replaced by new ones."""
 
-from collections.abc import Iterable, Mapping
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import to_json
 from hsgcheck.formats.owned import OwnedFolder
+from hsgcheck.formats.schema import FORMAT
+
+Document = dict[str, Any]
+
+RESULTS, PAGES = "results.json", ("report.html", "report.md")
+# What each claim records of the run that checked it. In the first release, all shared one run.
+OF_THE_RUN = ("hsgcheck", "effort", "seed", "claim_files")
+LOCK_SECONDS = 120  # another run holds the lock only while it saves
 
 
 class ReportFolder:
-    def __init__(self, path: Path) -> None:
-        self.path, self.results_file, self._owned = path, path / "results.json", OwnedFolder(path)
+    """`ids` are the claims of this run, in order. The report may hold others, which stay."""
 
-    def require_room_for(self, claim_ids: Iterable[str]) -> None:
-        names = ["results.json", "report.html", "report.md"]
-        for id in claim_ids:
+    def __init__(self, path: Path, ids: Sequence[str]) -> None:
+        self.path, self.results_file, self.ids = path, path / RESULTS, ids
+        self._owned = OwnedFolder(path)
+        self._changed = False
+
+    def require_room(self) -> None:
+        """Refuse now if this run could not be saved. This touches nothing."""
+        figures = [f"figures/{file.name}" for file in self.path.glob("figures/*.svg")]
+        names = [RESULTS, *PAGES, *(name for name in figures if _claim_of(name) in self.ids)]
+        for id in self.ids:
             names += [_certificate_name(id), f"figures/{id}-1.svg"]
         self._owned.require_room_for(names)
+        self._stored()
 
-    def write(self, results: dict[str, Any], certificates: Mapping[str, Any]) -> None:
-        """`certificates` has an entry, perhaps None, for each claim that was checked."""
+    def save(self, results: Document, certificate: Document | None) -> bool:
+        """Add the one claim in `results`. False if it was cut short, and a finished one stays."""
+        (entry,) = results["claims"]
+        id = entry["id"]
+        with self._locked() as stored:
+            entries = {other["id"]: other for other in stored.get("claims", ())}
+            if id in entries and entries[id]["finished"] and not entry["finished"]:
+                return False
+            files = {_certificate_name(id): to_json(certificate) + "\n"} if certificate else {}
+            # This comes last, so that it never refers to a file that is not there yet.
+            merged = results | {"claims": self._in_order(entries | {id: entry})}
+            files[RESULTS] = to_json(merged) + "\n"
+            self._owned.write(files, outdated=lambda name: _claim_of(name) == id)
+        self._changed = True
+        return True
+
+    def write_pages(self) -> None:
+        """Bring report.html and report.md up to date with what was saved."""
         from hsgcheck.report.pages import report_files
 
-        files = {"results.json": to_json(results) + "\n"} | report_files(results)
-        files |= {_certificate_name(id): to_json(c) + "\n" for id, c in certificates.items() if c}
-        # Certificates of claims that were not checked this time are still good.
-        checked = set(map(_certificate_name, certificates))
-        self._owned.write(files, lambda name: name in checked or name.startswith("figures/"))
+        if self._changed:
+            with self._locked() as stored:
+                self._owned.write(report_files(stored))
+
+    def _in_order(self, entries: Mapping[str, Document]) -> list[Document]:
+        """This run's claims take the places that they fill in its order, whichever ended first."""
+        ours = iter(entries[id] for id in self.ids if id in entries)
+        chosen = set(self.ids)
+        return [next(ours) if id in chosen else entry for id, entry in entries.items()]
+
+    @contextmanager
+    def _locked(self) -> Iterator[Document]:
+        """The stored results, which no other run can change inside the block."""
+        with self._owned.locked(LOCK_SECONDS, "another run keeps it locked"):
+            yield self._stored()
+
+    def _stored(self) -> Document:
+        text = self._owned.read(RESULTS)
+        if text is None:
+            return {}
+        stored: Document = json.loads(text)
+        if stored["format"] != FORMAT:
+            raise InputError(f"{self.results_file}: format: it needs a newer release")
+        for entry in stored["claims"]:
+            for name in OF_THE_RUN:
+                entry.setdefault(name, stored[name])
+            entry.setdefault("finished", True)
+        return stored
 
 
 def _certificate_name(id: str) -> str:
     return f"certificates/{id}.json"
+
+
+def _claim_of(name: str) -> str | None:
+    """The id of the claim to which a certificate or a figure belongs."""
+    found = re.fullmatch(r"certificates/(.+)\.json|figures/(.+)-\d+\.svg", name)
+    return found[1] or found[2] if found else None

@@ -11,10 +11,15 @@ from hsgcheck.checking.engines.exhaustive import try_every_instance
 from hsgcheck.checking.engines.linear import decide_for_all_values
 from hsgcheck.checking.engines.outcome import Context
 from hsgcheck.checking.engines.sampling import sample_and_shrink
+from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.games.profiles import members_of
 
 LEMMA_1 = h.Games(agents=7, skills=3, singleton_agents=True)
-ENGINES = {"z3": decide_for_all_values, "grid": try_every_instance, "Hypothesis": sample_and_shrink}
+ENGINES = {
+    "z3": decide_for_all_values,
+    "grid": lambda evaluator, _, context: try_every_instance(evaluator, context),
+    "Hypothesis": sample_and_shrink,
+}
 
 
 def naive_lemma_1() -> bool:
@@ -90,7 +95,9 @@ def run() -> None:
     for name, (domain, statement) in PLANTED.items():
         cells = []
         for engine in ENGINES.values():
-            job = partial(engine, statement, domain, Context("thorough", 0, 2000))
+            job = partial(
+                engine, Evaluator(statement, domain), domain, Context("thorough", 0, 2000)
+            )
             seconds, outcome = timed(job, repeats=1)
             cells.append(duration(seconds) if outcome.status == "fails" else "missed")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

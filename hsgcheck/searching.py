@@ -9,17 +9,15 @@ from typing import Any
 from hsgcheck.checking.claim import Claim, claim
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.engines.linear import counterexamples
+from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.game_domain import Games
 from hsgcheck.checking.judge import judge
 from hsgcheck.checking.parallel import Workers
-from hsgcheck.checking.probe import NotLinear
 from hsgcheck.checking.results import Result
 from hsgcheck.checking.runner import searching
 from hsgcheck.claims.properties import PROPERTIES
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
-from hsgcheck.formats.instances import read_instance
-from hsgcheck.games.model import Game
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
 
@@ -56,26 +54,29 @@ def search(
     if isinstance(what, str):
         name = choice("property", what, PROPERTIES)
         title, statement = PROPERTIES[name]
-        make = claim(Games(**bounds), id=f"hsg.search.{name}", title=title, statement=title)
+        # The certificate checker knows the properties under Eq 1 alone.
+        id = name if bounds.get("sharing") else f"hsg.search.{name}"
+        make = claim(Games(**bounds), id=id, title=title, statement=title)
         what, bounds = make(statement), {}
     elif not isinstance(what, Claim):
         what, bounds = claim(Games(**bounds))(what), {}
     wanted = what.configured("standard", bounds)
-    domain, others = wanted.domain, []
+    domain, found = wanted.domain, []
     result = Result.of(wanted, "inconclusive", "stopped before the search began")
     with (
-        suppress(KeyboardInterrupt, NotLinear),
+        suppress(KeyboardInterrupt),
         searching(Workers(workers, scheduler), time_limit, progress) as context,
     ):
         result = judge(replace(wanted, budget=context.budget), context)
-        going_on = result.certificate and count > 1 and not result.interrupted
-        if going_on and isinstance(domain, ValuedDomain) and not domain.on_grid_only():
-            for other in islice(counterexamples(wanted, domain, context), count):
-                others.append(other)
-                progress(f"{len(others):,} counterexamples")
-    stored = result.witness.instance if result.certificate and result.witness else None
-    found = [domain.adopted(read_instance(stored))] if stored else []
-    found = [*found, *(x for x in others if not _same_family(x, found[0]))][:count]
+        if result.certificate and result.witness and result.witness.instance:
+            found.append(domain.read(result.witness.instance))
+        going_on = found and count > 1 and not result.interrupted
+        if going_on and isinstance(domain, ValuedDomain):
+            first = domain.shape_of(found[0])
+            further = counterexamples(Evaluator(wanted, domain), domain, context)
+            for other in islice((x for x in further if domain.shape_of(x) != first), count - 1):
+                found.append(other)
+                progress(f"{len(found):,} counterexamples")
     minimality = result.witness.minimality if result.witness else ""
     return Search(
         result.verdict,
@@ -86,10 +87,3 @@ def search(
         result.certificate_document,
         result,
     )
-
-
-def _same_family(a: Any, b: Any) -> bool:
-    """Whether they differ in their values alone."""
-    if isinstance(a, Game):
-        return (a.agents, a.coalitions) == (b.agents, b.coalitions)
-    return (a.items, a.quotas) == (b.items, b.quotas)

@@ -7,6 +7,7 @@ from typing import Any
 from hsgcheck.games.model import Game, plain_game
 from hsgcheck.games.optimum import best_profile
 from hsgcheck.games.solution import solve_game
+from hsgcheck.games.variant import VariantGame, variant_optimum, variant_solution
 from hsgcheck.options import deadline_after
 from hsgcheck.welfare.model import Problem
 from hsgcheck.welfare.optimum import BestAllocation, best_allocation
@@ -31,3 +32,7 @@ def solve(instance: Game | Problem, *, time_limit: float | None = 60) -> Any:
     if isinstance(instance, Problem):
         return ProblemSolution(best_allocation(instance, time_limit=time_limit))
     return solve_game(plain_game(instance), deadline_after(time_limit))
+
+
+optimum.register(VariantGame, variant_optimum)
+solve.register(VariantGame, variant_solution)

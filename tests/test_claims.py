@@ -34,7 +34,7 @@ ALTERED = {
     "hsg.largest-gain.singleton-agents": ("singleton_agents=false", "refuted"),
     "hsg.prices": ("most=124/100", "refuted"),
     "hsg.algorithm-2": ("factor=1/2", "refuted"),
-    "hsg.algorithm-2.short-loop": ("epsilon=1/4", "inconclusive"),
+    "hsg.algorithm-2.short-loop": ("epsilon=1/4 skills=1", "inconclusive"),
     "hsg.algorithm-1.output": ("singleton_agents=true", "inconclusive"),
     "hsg.lemma-2": ("coalitions=1", "inconclusive"),
     "hsg.lemma-2.scale": ("max_utility=1,7/5", "verified"),
@@ -43,10 +43,10 @@ ALTERED = {
     "hsg.lemma-2.per-label": ("width=1/100", "contradicted"),
     "hsg.lemma-2.per-profile": ("width=1/100", "contradicted"),
     "hsg.lemma-2.martingale": ("width=1/4", "contradicted"),
-    "hsg.lemma-2.clipped": ("noise_model=bounded rounds=5000", "supported"),
+    "hsg.lemma-2.clipped": ("noise_model=bounded rounds=5000 runs=30", "supported"),
     "hsg.theorem-2": ("singleton_tasks=true", "inconclusive"),
     "hsg.theorem-2.average": ("factor=1/3", "refuted"),
-    "hsg.theorem-2.time-average": ("tolerance=1/2 samples=4", "supported"),
+    "hsg.theorem-2.time-average": ("tolerance=1/2 samples=4 runs=30", "supported"),
     "hsg.theorem-2.subclasses": ("coalitions=1", "inconclusive"),
     "hsg.theorem-2.noisy-singleton-tasks": ("constant=1/10000", "contradicted"),
     "hsg.theorem-2.noisy-singleton-agents": ("constant=1/10000 samples=10", "contradicted"),
@@ -54,7 +54,7 @@ ALTERED = {
     "hsg.definition-2": ("coalitions=1", "inconclusive"),
     "hsg.delta-direction": ("smaller=1", "inconclusive"),
     "hsg.figure-1": ("probability=999/1000 runs=100", "contradicted"),
-    "hsg.figure-2": ("comparisons=agents,tasks", "supported"),
+    "hsg.figure-2": ("comparisons=agents,tasks runs=30", "supported"),
     "hsg.figure-2.agents-and-tasks": ("comparisons=skills runs=80", "contradicted"),
     "hsg.figure-3": ("unit_values=true runs=40", "contradicted"),
     "hsg.outperforms-baselines": ("unit_values=true runs=40", "contradicted"),
@@ -104,7 +104,7 @@ def test_the_published_verdicts_are_todays(cli):
         assert not stale, f"{entry['id']} has changed; run `make reports`"
 
 
-def test_each_proved_or_refuted_claim_has_its_page_and_certificate():
+def test_each_claim_that_a_witness_settles_has_its_page_and_certificate():
     for id, entry in PUBLISHED.items():
         assert all(other in CLAIMS for other in entry["instead"])
         if entry["verdict"] in ("proved", "refuted"):

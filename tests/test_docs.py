@@ -1,7 +1,8 @@
 """Runs the examples in the README and the manual, each page in a folder of its own.
 
-A `console` block holds commands with their output, where ... stands for any text. A `pycon` block
-is a doctest. A block whose fence names a file is saved under that name.
+A `console` block holds commands with their output, where ... stands for any text. A command must
+exit with 0 unless a comment gives its status. A `pycon` block is a doctest. A block whose fence
+names a file is saved under that name.
 """
 
 import doctest
@@ -19,6 +20,7 @@ from hsgcheck.cli import app
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMAND = re.compile(r"^\$ (.*?)(?:  # exit status (\d+))?\n((?:(?!\$ ).*\n)*)", re.M)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -44,9 +46,9 @@ def test_examples(cli, tmp_path, page):
             assert not report, "".join(report)
             names = test.globs
         elif language == "console":
-            for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+            for command, status, expected in COMMAND.findall(text):
                 done = cli(*shlex.split(command)[1:])
-                assert done.status == 0 or expected, done.err
+                assert done.status == int(status or 0), done.err or done.out
                 shown = done.out or done.err
                 assert doctest.OutputChecker().check_output(expected or "...", shown, FLAGS), shown
 

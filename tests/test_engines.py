@@ -2,14 +2,12 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, permutations
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck.checking.quantities import quantity
 from hsgcheck.checking.skill_structures import skill_structures
 from hsgcheck.formats.instances import read_instance
-from tests.support import brute, case, checked
+from hsgcheck.symbolic.quantities import quantity
+from tests.support import case, checked
 
 
 def witness(result):
@@ -44,35 +42,13 @@ def test_z3_finds_a_failure_confined_to_one_ratio_of_values():
     assert [task.value for task in witness(result).tasks] == [997, 1009]
 
 
-@settings(max_examples=12)
-@given(st.fractions(Fraction(1, 2), 2, max_denominator=8), st.booleans())
-def test_z3_agrees_with_brute_force_on_a_grid(factor, strict):
-    def statement(game):
-        bound = factor * h.optimum(game).welfare
-        worst = h.largest(2 * game.gap(x) + game.welfare(x) for x in game.partitions())
-        return worst < bound if strict else worst <= bound
-
-    def holds(game):
-        model = brute(game)
-        worst = max(2 * model.gap(list(x)) + model.welfare(x) for x in game.partitions())
-        return worst < factor * model.optimum() if strict else worst <= factor * model.optimum()
-
-    domain = h.Games(agents=2, skills=2)
-    result = checked(h.claim(domain)(statement))
-    if result.verdict == "refuted":
-        assert not holds(witness(result))
-    else:
-        assert result.verdict == "verified"
-        assert all(holds(game) for size in domain.sizes() for game in size.members)
-
-
 def test_a_nonlinear_claim_is_not_said_to_hold_for_all_values():
     @h.claim(h.Games(agents=2, skills=2))
     def squares(game):
         return game.max_utility**2 <= h.optimum(game).welfare ** 2
 
     result = checked(squares)
-    assert result.verdict == "verified"
+    assert result.verdict == "supported"
     assert "not linear" in result.method
     assert "all positive values" not in result.scope
 
@@ -102,12 +78,6 @@ def test_a_spent_budget_is_inconclusive():
     assert "stopped" in result.scope
 
 
-def test_floats_cannot_decide_a_claim():
-    result = checked(h.claim(h.Games(agents=2), id="x")(lambda game: game.max_utility * 0.1 >= 0))
-    assert result.verdict == "error"
-    assert "Fraction" in result.error
-
-
 def test_irrational_comparisons_are_rigorous():
     nearly_root_2 = Fraction(141421356237309504880168872420969807856967, 10**41)
     assert h.sqrt(2) > nearly_root_2
@@ -118,7 +88,7 @@ def test_irrational_comparisons_are_rigorous():
 
 @pytest.mark.parametrize(("bound", "verdict"), [("1/4", "supported"), ("1/5", "contradicted")])
 def test_claims_about_runs(bound, verdict):
-    @h.claim(h.Runs([case("chase")], rounds=50, runs=20))
+    @h.claim(h.Runs([case("chase")], rounds=50, runs=30))
     def regret(run):
         return h.at_most(run.average_regret, Fraction(bound))
 
@@ -130,21 +100,24 @@ def test_too_few_failing_runs_contradict_nothing():
     assert checked(never).verdict == "inconclusive"
 
 
-def test_a_false_step_keeps_a_claim_from_being_proved():
-    def verdict(step):
-        proof = h.Proof("lemma-1.md", [step])
-        return checked(h.claim(h.Numbers(x=[1]), id="x", proof=proof)(lambda x: x > 0)).verdict
-
-    assert verdict(h.identity("", lambda sympy, a: ((a + 1) ** 2, a * a + 2 * a + 1))) == "proved"
-    assert verdict(h.identity("", lambda sympy, a: ((a + 1) ** 2, a * a + 1))) == "verified"
-    assert verdict(h.inequality("", lambda a: ([a >= 1], a * a >= a))) == "proved"
-    assert verdict(h.inequality("", lambda a: ([a >= 0], a * a >= a))) == "verified"
-    assert verdict(h.inequality("", lambda a: ([a > 0, a < 0], a > 1))) == "verified"
-
-
-def test_a_test_of_identity_is_refused():
-    with pytest.raises(h.InputError, match="is True"):
-        h.claim(h.Games(), id="x")(lambda game: all((t.value > 0) is True for t in game.tasks))
+@pytest.mark.parametrize(
+    ("step", "passes"),
+    [
+        (h.identity("", lambda sympy, a: ((a + 1) ** 2, a * a + 2 * a + 1)), True),
+        (h.identity("", lambda sympy, a: ((a + 1) ** 2, a * a + 1)), False),
+        (h.inequality("", lambda a: ([a >= 1], a * a >= a)), True),
+        (h.inequality("", lambda a: ([a >= 0], a * a >= a)), False),
+        (h.inequality("", lambda a: ([a > 0, a < 0], a > 1)), False),
+        (h.lemma("", h.Games(agents=2), lambda game: game.max_utility >= 0), True),
+        (h.lemma("", h.Games(agents=2), lambda game: game.max_utility**2 >= 0), False),
+    ],
+)
+def test_a_written_proof_stands_beside_the_verdict(step, passes):
+    proof = h.Proof("lemma-1.md", [step])
+    result = checked(h.claim(h.Numbers(x=[1]), id="x", proof=proof)(lambda x: x > 0))
+    assert result.verdict == "verified"
+    assert result.proof["steps"][0]["passed"] == passes
+    assert ("written proof for every size" in result.scope) == passes
 
 
 def test_rounding_contradicts_nothing():

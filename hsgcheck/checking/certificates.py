@@ -8,25 +8,29 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.checking.claim import Claim
-from hsgcheck.checking.conditions import Fact
 from hsgcheck.checking.domains import Domain, ValuedDomain
 from hsgcheck.checking.effort import EFFORTS
-from hsgcheck.checking.evaluation import Evaluation, StatementError, evaluate
-from hsgcheck.checking.probe import Undecided
-from hsgcheck.checking.quantities import Quantity, shown
-from hsgcheck.checking.terms import Unwritable, term_text
+from hsgcheck.checking.evaluation import Evaluator, StatementError
 from hsgcheck.formats.games import written
-from hsgcheck.formats.instances import instance_document, read_instance
+from hsgcheck.formats.instances import instance_document
 from hsgcheck.options import choice
 from hsgcheck.recheck.certificate import FORMAT, MAX_FACTS
+from hsgcheck.symbolic.conditions import Condition, Fact
+from hsgcheck.symbolic.functions import shown
+from hsgcheck.symbolic.probe import Undecided
+from hsgcheck.symbolic.quantities import Quantity
+from hsgcheck.symbolic.terms import Unwritable, term_text
 
 # Of a statement that branched a great deal, only the last comparisons are worth a reader's time.
 MAX_BRANCHES = 12
 
 
-def certify(claim: Claim, witness: Any, evaluation: Evaluation, effort: str) -> dict[str, Any]:
+def certify(claim: Claim, witness: Any, effort: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The certificate, and the items that the statement's quantifiers singled out."""
     instance, numbers = claim.domain.witness(witness)
-    branches, condition = evaluation.probe.branches, evaluation.condition
+    explained = Evaluator(claim, claim.domain).explain(witness, holds=False)
+    branches = explained.probe.branches if explained else []
+    condition = explained.condition if explained else Condition(False, opaque=True)
     reasons = [*branches[-MAX_BRANCHES:], condition]
     opaque = len(branches) > MAX_BRANCHES or any(reason.opaque for reason in reasons)
     facts: list[dict[str, Any]] = []
@@ -49,7 +53,7 @@ def certify(claim: Claim, witness: Any, evaluation: Evaluation, effort: str) -> 
         "facts": facts,
         "premises": list(claim.premises),
         "opaque": opaque or not facts,
-    }
+    }, {name: _unwrapped(item) for name, item in condition.where.items()}
 
 
 def _fact_document(fact: Fact) -> dict[str, Any]:
@@ -70,10 +74,14 @@ def plain_names(names: Mapping[str, Any]) -> dict[str, Any]:
     return plain
 
 
+def _unwrapped(value: object) -> object:
+    with suppress(TypeError):
+        return value.exact if isinstance(value, Quantity) else value
+    return value
+
+
 def _plain(value: Any) -> Any:
-    if isinstance(value, Quantity):
-        with suppress(TypeError):
-            value = value.exact
+    value = _unwrapped(value)
     if isinstance(value, bool | str | None):
         return value
     if isinstance(value, int | np.integer | Fraction):
@@ -88,17 +96,19 @@ def _plain(value: Any) -> Any:
 
 
 def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | None:
-    """Whether the claim's own code fails on the certificate's witness. None for another claim."""
+    """Whether the claim's plain run fails on the certificate's witness. None for another claim."""
     if certificate["claim"] not in claims:
         return None
     settings = certificate["search"] | certificate["changed"]
     effort = choice("effort", settings.pop("effort"), EFFORTS)
     claim = claims[certificate["claim"]].configured(effort, settings)
+    if not claim.domain.EXACT:
+        return False  # no witness settles a claim about probabilities
     if claim.changed != certificate["changed"] or list(claim.premises) != certificate["premises"]:
         return False
     try:
         witness = _witness_in(claim.domain, certificate)
-        return witness is not None and not evaluate(claim, claim.domain, witness).holds
+        return witness is not None and not Evaluator(claim, claim.domain).check(witness).holds
     except (StatementError, Undecided):
         return False
 
@@ -106,9 +116,9 @@ def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | N
 def _witness_in(domain: Domain, certificate: dict[str, Any]) -> Any:
     """The member of the domain that the certificate names, if there is one."""
     stored, where = certificate["instance"], certificate["where"]
-    instance = None if stored is None else read_instance(stored)
+    instance = None if stored is None else domain.read(stored)
     if isinstance(domain, ValuedDomain):
-        return domain.adopted(instance) if domain.contains(instance) else None
+        return instance if domain.contains(instance) else None
     domain = domain.seeded(int(where.get("seed", 0)))
     for member in (member for size in domain.sizes() for member in size.members):
         own, numbers = domain.witness(member)

@@ -1,22 +1,19 @@
 """A claim: a domain and a statement, with what a reader needs to know about them."""
 
-import dis
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from itertools import pairwise
 from pathlib import Path
-from types import CodeType
 from typing import Any, NamedTuple
 
-from hsgcheck.checking.conditions import as_condition
 from hsgcheck.checking.domains import Domain
 from hsgcheck.checking.effort import RUNS_OF_STATEMENT, at_effort
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.formats.evidence import Evidence
+from hsgcheck.symbolic.conditions import negation
 
 ORIGINS = ("paper", "repair", "extension")
 
@@ -93,7 +90,7 @@ class Claim:
     def __call__(self, *arguments: Any) -> Any:
         """What the engines try to make false: for an existence claim, that this is no witness."""
         result = self.function(*arguments, **self.constants)
-        return ~as_condition(result) if self.existence else result
+        return negation(result) if self.existence else result
 
     def settings(self, effort: str) -> dict[str, Any]:
         """All that `--set` can change, with the defaults."""
@@ -147,11 +144,6 @@ def claim(domain: Domain, *, id: str = "", **details: Any) -> Callable[[Callable
         # The id names files, and must mean one file on every system.
         if not re.fullmatch(r"[^\W_][\w.-]{0,99}", name):
             raise InputError(f"the id {name!r} must be up to 100 letters, digits, dots and hyphens")
-        if _tests_identity(function.__code__):
-            raise InputError(
-                f"{name}: a comparison of exact numbers is never True or False itself; "
-                "write `x` or `not x` for `x is True` or `x is False`"
-            )
         title, _, statement = (inspect.getdoc(function) or name).partition("\n\n")
         constants = {
             key: to_fraction(value) if isinstance(value, float) else value
@@ -164,13 +156,6 @@ def claim(domain: Domain, *, id: str = "", **details: Any) -> Callable[[Callable
         return Claim(function, domain, name, constants=constants, **(texts | details))
 
     return make
-
-
-def _tests_identity(code: CodeType) -> bool:
-    steps = pairwise(dis.get_instructions(code))
-    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    found = any(b.opname == "IS_OP" and isinstance(a.argval, bool) for a, b in steps)
-    return found or any(map(_tests_identity, inner))
 
 
 def _parsed(given: Any, default: Any) -> Any:

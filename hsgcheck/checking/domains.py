@@ -1,6 +1,6 @@
 """What a claim ranges over."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import singledispatch
@@ -10,23 +10,35 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 
 from hsgcheck.checking.effort import at_effort
-from hsgcheck.checking.probe import Constraint
-from hsgcheck.checking.quantities import quantity
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
+from hsgcheck.formats.instances import read_instance
+from hsgcheck.symbolic.probe import Aspect, Constraint
+from hsgcheck.symbolic.quantities import quantity
+from hsgcheck.symbolic.whole import Whole
 
 Filter = Callable[[Any], Any]
 
 
 @singledispatch
 def traced(instance: Any) -> Any:
-    """The form in which a statement gets this instance. Each model registers its own."""
+    """The form of an instance that records comparisons. Each model registers its own."""
     return instance
 
 
 @traced.register
 def _(instance: int | Fraction) -> Any:
     return instance if isinstance(instance, bool) else quantity(instance)
+
+
+def is_instance(thing: object) -> bool:
+    """Whether it is a game, a problem, or an instance of another model."""
+    kinds = tuple(kind for kind in traced.registry if kind not in (object, int, Fraction))
+    return issubclass(type(thing), kinds)
+
+
+def _exactly(given: object) -> object:
+    return Whole(given) if type(given) is int else given
 
 
 class Size(NamedTuple):
@@ -43,6 +55,8 @@ class Domain:
     # Fields that only bound the search, so that changing them leaves the claim as it was.
     BOUNDS: ClassVar[frozenset[str]] = frozenset()
     UNIT: ClassVar[str] = "case"
+    # Whether statements are about exact numbers, and not about the floats of random runs.
+    EXACT: ClassVar[bool] = True
 
     def settings(self, effort: str) -> dict[str, Any]:
         values = {f.name: at_effort(getattr(self, f.name), effort) for f in fields(self)}
@@ -61,9 +75,9 @@ class Domain:
         """Whether it changes the definitions, so that the certificate checker's do not apply."""
         return False
 
-    def adopted(self, instance: Any) -> Any:
-        """An instance from a file, under this domain's rules."""
-        return instance
+    def read(self, document: dict[str, Any]) -> Any:
+        """The instance that a certificate holds, under this domain's rules."""
+        return read_instance(document)
 
     def describe(self) -> str:
         raise NotImplementedError
@@ -77,7 +91,7 @@ class Domain:
 
     def arguments(self, instance: Any) -> tuple[Any, ...]:
         """What the statement is called with."""
-        return (traced(instance),)
+        return (_exactly(instance),)
 
     def admits(self, *arguments: Any) -> Any:
         return True
@@ -91,8 +105,12 @@ class Family(Protocol):
     """Instances that differ only in some non-negative values, on which they depend linearly."""
 
     @property
-    def start(self) -> tuple[Fraction, ...]:
-        """Values that satisfy `constraints`, with few ties."""
+    def width(self) -> int:
+        """How many values there are."""
+
+    @property
+    def start(self) -> tuple[Fraction, ...] | None:
+        """Values that satisfy `constraints`, with few ties. None leaves the choice to z3."""
 
     @property
     def constraints(self) -> Sequence[Constraint]: ...
@@ -100,6 +118,16 @@ class Family(Protocol):
     @property
     def most_parts(self) -> int | None:
         """How many values may be positive, if each stands for a part, such as a task."""
+
+    @property
+    def allowed(self) -> Sequence[Fraction] | None:
+        """The numbers that each value may be, or None for any."""
+
+    def renamings(self, aspects: Collection[Aspect]) -> Iterator["Family"]:
+        """The same instances in every order and naming of these aspects."""
+
+    def shuffled(self, rng: np.random.Generator) -> "Family":
+        """One of the renamings of all aspects, at random."""
 
     def symbolic(self, values: Sequence[Fraction]) -> Any:
         """The instance at these values, with the values as variables."""
@@ -109,7 +137,11 @@ class Family(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class ValuedDomain(Domain):
-    """Families with infinitely many values each. `sizes` lists them on a grid of values."""
+    """Families with infinitely many values each, unless `values` lists them.
+
+    `families` lists them up to renaming. With `values`, `sizes` lists every member, and
+    otherwise a grid of small ones.
+    """
 
     FAMILY: ClassVar[str]
     VALUES: ClassVar[str]
@@ -117,7 +149,7 @@ class ValuedDomain(Domain):
 
     values: Sequence[Any] | None = None
     where: Filter | None = None
-    up_to_renaming: bool = True
+    up_to_renaming: bool = False
 
     def families(self) -> Iterator[Size]:
         raise NotImplementedError
@@ -129,6 +161,13 @@ class ValuedDomain(Domain):
         """Whether the claim is about the values of the grid and no others."""
         return self.values is not None
 
+    def shape_of(self, instance: Any) -> object:
+        """Equal for instances with the same agents and sizes, up to renaming."""
+        raise NotImplementedError
+
+    def describe_values(self) -> str:
+        return self.describe_grid() if self.on_grid_only() else self.VALUES
+
     def describe_grid(self) -> str:
         raise NotImplementedError
 
@@ -137,8 +176,32 @@ class ValuedDomain(Domain):
         raise NotImplementedError
 
     def sample(self, rng: np.random.Generator) -> Any:
-        """A random instance. The filter is not applied."""
+        """A typical random instance, to play or to solve. The filter is not applied."""
         raise NotImplementedError
+
+    def random_member(self, rng: np.random.Generator) -> Any:
+        """Any member can be drawn, extreme ones too. None if the domain is empty."""
+        raise NotImplementedError
+
+
+def is_numbered(owners: Sequence[Any]) -> bool:
+    """Whether they have the names "1", "2", ..., as all of a domain's do."""
+    return all(owner.name == str(number) for number, owner in enumerate(owners, 1))
+
+
+def awkward_values(rng: np.random.Generator, count: int) -> list[Fraction]:
+    """Positive numbers: tied or nearly so, or far apart, and at any scale."""
+
+    def power_of_ten() -> Fraction:
+        return Fraction(10) ** int(rng.integers(-12, 13) if rng.random() < 0.5 else rng.integers(3))
+
+    style, scale = rng.integers(4), power_of_ten()
+    numbers = rng.integers(1, 4 if style < 2 else 1000, size=(count, 2)).tolist()
+    if style == 0:
+        return [whole * scale for whole, _ in numbers]
+    if style == 1:
+        return [(whole + Fraction(nudge - 2, 10**6)) * scale for whole, nudge in numbers]
+    return [Fraction(*pair) * (scale if style == 2 else power_of_ten()) for pair in numbers]
 
 
 def listed_values(given: Any, *, positive: bool) -> tuple[Fraction, ...] | None:
@@ -202,7 +265,7 @@ class Numbers(Domain):
         yield Size("all", product(*self.grid.values()))
 
     def arguments(self, instance: Any) -> tuple[Any, ...]:
-        return tuple(map(traced, instance))
+        return tuple(map(_exactly, instance))
 
     def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
         return None, dict(zip(self.grid, instance, strict=True))
@@ -257,7 +320,7 @@ class Constructed(Domain):
         return (Size(f"instance {place}", [member]) for place, member in enumerate(built, 1))
 
     def arguments(self, instance: Any) -> tuple[Any, ...]:
-        return traced(instance[0]), *map(traced, instance[1].values())
+        return tuple(map(_exactly, (instance[0], *instance[1].values())))
 
     def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
         return instance[0], instance[1] | ({"seed": self.seed} if self.sampled else {})

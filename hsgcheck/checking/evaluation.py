@@ -1,29 +1,52 @@
-"""Running a statement on one instance."""
+"""Running a statement on one instance.
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+The plain run, on real Fractions and bools, is what a claim means. A traced run only says how far
+that result reaches, and is believed only where the plain run bears it out.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from random import Random
 from typing import Any
 
-from hsgcheck.checking.conditions import Condition, as_condition, assume
-from hsgcheck.checking.domains import Domain, Family
-from hsgcheck.checking.probe import CURRENT, Probe, Vacuous, Wall
-from hsgcheck.checking.quantities import approximate
+from hsgcheck.checking.domains import Domain, Family, is_instance, traced
+from hsgcheck.checking.user_code import Steps, UserCode, is_within
 from hsgcheck.errors import described
 from hsgcheck.exact import over_common_denominator
+from hsgcheck.symbolic.conditions import Condition, as_condition, assume
+from hsgcheck.symbolic.functions import approximate
+from hsgcheck.symbolic.probe import (
+    Halt,
+    Mode,
+    Probe,
+    Undecided,
+    Untraceable,
+    Vacuous,
+    Wall,
+    probing,
+)
 
 Statement = Callable[..., Any]
 
+JITTERED_RUNS = 30
+ROUNDING = "it fails only by the rounding of a float; write Fraction(1, 3) for 1/3"
+DIFFERS = "it runs differently on traced numbers, as when it tests their type"
+
 
 class StatementError(Exception):
-    """The statement raised. Its arguments are the message and the instance."""
+    """The plain run raised. Its arguments are the message and the instance."""
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One run. `steps` is empty unless they were followed."""
+
     condition: Condition
     probe: Probe
+    steps: Steps
 
     @property
     def holds(self) -> bool:
@@ -31,7 +54,12 @@ class Evaluation:
 
     @property
     def informative(self) -> bool:
-        return self.condition.informative or not self.holds
+        """Real bools do not remember a false premise, so then one true premise has to do."""
+        if not self.holds:
+            return True
+        if self.probe.mode is not Mode.LAZY and self.probe.premises == {False}:
+            return False
+        return self.condition.informative
 
     @property
     def region(self) -> list[Wall]:
@@ -41,7 +69,7 @@ class Evaluation:
     def tightest(self) -> tuple[float, float] | None:
         """Of the inequalities that were met, the (smaller, larger) sides nearest to failing."""
         met = [self.condition] if self.condition.bounds else self.probe.branches
-        with _probing(self.probe):
+        with probing(self.probe):
             pairs = [(approximate(a), approximate(b)) for c in met if c.holds for a, b in c.bounds]
         return max(pairs, key=strain, default=None)
 
@@ -53,50 +81,136 @@ def strain(pair: tuple[float, float]) -> float:
     return (measured - bound) / size if 0 < size < float("inf") else -1.0
 
 
-def evaluate(statement: Statement, domain: Domain, instance: Any) -> Evaluation:
-    return _run(statement, domain, lambda: domain.arguments(instance), (1,), lambda: instance)
+class Evaluator:
+    """Runs one statement on the members of its domain."""
 
+    def __init__(self, statement: Statement, domain: Domain) -> None:
+        self.statement, self.domain = statement, domain
 
-def explore(
-    statement: Statement, domain: Domain, family: Family, values: Sequence[Fraction]
-) -> Evaluation:
-    """Evaluate with the values as variables. Raises NotLinear if the statement needs them."""
-    numerators, denominator = over_common_denominator(values)
-    return _run(
-        statement,
-        domain,
-        lambda: (family.symbolic(values),),
-        (denominator, *numerators),
-        lambda: family.instance(values),
-    )
+    def __reduce__(self) -> tuple[object, ...]:
+        return Evaluator, (self.statement, self.domain)
 
+    @cached_property
+    def _code(self) -> UserCode:
+        return UserCode(self.statement, self.domain)
 
-def _run(
-    statement: Statement,
-    domain: Domain,
-    arguments: Callable[[], tuple[Any, ...]],
-    point: tuple[int, ...],
-    instance: Callable[[], Any],
-) -> Evaluation:
-    def once(probe: Probe) -> Evaluation:
-        with _probing(probe):
+    @property
+    def is_users(self) -> bool:
+        """Whether the statement has code from outside hsgcheck."""
+        return bool(self._code.namespaces)
+
+    @cached_property
+    def _holds_instances(self) -> bool:
+        return any(map(is_instance, self._code.objects))
+
+    def check(self, instance: object) -> Evaluation:
+        """The plain run. Raises Undecided if its result is not exact."""
+        plain = self.plain(instance)
+        if not plain.holds and self.domain.EXACT and self._fails_by_rounding(instance):
+            raise Undecided(ROUNDING)
+        return plain
+
+    def plain(self, instance: object, follow: bool = False) -> Evaluation:
+        try:
+            return self._run(lambda: self.domain.arguments(instance), Probe(), follow)
+        except (Exception, SystemExit, Untraceable) as error:
+            raise StatementError(described(error), self.domain.witness(instance)) from error
+
+    def explore(self, family: Family, values: Sequence[Fraction]) -> Evaluation:
+        """A traced run with the values as variables, borne out by the plain run at those values.
+
+        Raises Untraceable if there is none. Its second argument says whether the plain run failed.
+        """
+        numerators, denominator = over_common_denominator(values)
+        instance, point = family.instance(values), (denominator, *numerators)
+
+        def run(mode: Mode, follow: bool, **known: Any) -> Evaluation:
+            return self._run(
+                lambda: (family.symbolic(values),), Probe(mode, point, **known), follow
+            )
+
+        reason, plain = DIFFERS, None
+        for mode in (Mode.LAZY, Mode.EAGER):
+            try:
+                first = run(mode, follow=True)
+            except Untraceable as refusal:
+                reason = refusal.args[0]
+                break
+            except (Exception, SystemExit, Undecided):
+                continue
+            plain = plain or self.plain(instance, follow=True)
+            if not _is_faithful(first, plain):
+                continue
+            if not plain.holds:
+                if first.probe.rounded:
+                    self.check(instance)
+            elif first.probe.detoured:
+                with suppress(Exception, Halt):
+                    direct = run(mode, follow=False, decisive=first.probe.decisive)
+                    direct.probe.read |= first.probe.read
+                    first = direct if direct.holds else first
+            return first
+        raise Untraceable(reason, not self.check(instance).holds)
+
+    def explain(self, instance: object, holds: bool, **known: Any) -> Evaluation | None:
+        """A run on fixed values that records its comparisons, if one has the result `holds`."""
+
+        def arguments() -> tuple[object, ...]:
+            given = self.domain.arguments(instance)
+            return tuple(map(traced, given)) if self.domain.EXACT else given
+
+        for mode in (Mode.LAZY, Mode.EAGER):
+            with suppress(Exception, SystemExit, Halt):
+                found = self._run(arguments, Probe(mode, **known), follow=False)
+                if found.probe.detoured:
+                    again = Probe(mode, decisive=found.probe.decisive, **known)
+                    found = self._run(arguments, again, follow=False)
+                if found.holds == holds and not found.probe.needs_bools:
+                    return found
+        return None
+
+    def tightest(self, instance: object) -> tuple[float, float] | None:
+        """How near the statement comes to failing on an instance of which it holds."""
+        found = self.explain(instance, holds=True)
+        with suppress(Exception, Halt):
+            return found.tightest() if found else None
+        return None
+
+    def _fails_by_rounding(self, instance: object) -> bool:
+        """A failure that is not down to rounding survives far larger changes to every float."""
+        found = self.explain(instance, holds=False)
+        if found is None or not found.probe.rounded:
+            return False
+        jitters = map(Random, range(JITTERED_RUNS))
+        return any(self.explain(instance, False, jitter=jitter) is None for jitter in jitters)
+
+    def _run(
+        self, arguments: Callable[[], tuple[object, ...]], probe: Probe, follow: bool
+    ) -> Evaluation:
+        probe.exact, probe.holds_instances = self.domain.EXACT, self._holds_instances
+        steps: Steps = {}
+        with probing(probe), self._code.negating():
             try:
                 given = arguments()
-                assume(domain.admits(*given))
-                return Evaluation(as_condition(statement(*given)), probe)
-            except Vacuous:
-                return Evaluation(Condition(True, informative=False), probe)
-            except (Exception, SystemExit) as error:
-                raise StatementError(described(error), domain.witness(instance())) from error
+                with self._code.following() if follow else nullcontext(steps) as steps:
+                    assume(self.domain.admits(*given))
+                    result = self.statement(*given)
+                condition = as_condition(result)
+            except (Exception, Halt):
+                if probe.halted is None:
+                    raise
+        if isinstance(probe.halted, Vacuous):
+            return Evaluation(Condition(True, informative=False), probe, steps)
+        if probe.halted:
+            raise probe.halted
+        return Evaluation(condition, probe, steps)
 
-    first = once(Probe(point))
-    return once(Probe(point, decisive=first.probe.decisive)) if first.probe.detoured else first
 
-
-@contextmanager
-def _probing(probe: Probe) -> Iterator[None]:
-    token = CURRENT.set(probe)
-    try:
-        yield
-    finally:
-        CURRENT.reset(token)
+def _is_faithful(traced_run: Evaluation, plain: Evaluation) -> bool:
+    """A Condition that went unused may have been tested for identity, which it cannot notice."""
+    return (
+        not (traced_run.probe.unused or traced_run.probe.needs_bools)
+        and traced_run.holds == plain.holds
+        and type(traced_run.probe.halted) is type(plain.probe.halted)
+        and is_within(plain.steps, traced_run.steps)
+    )

@@ -1,6 +1,7 @@
 """Random experiments: the domain of claims about what usually happens."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Self
@@ -20,6 +21,7 @@ class Experiments(Domain):
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"runs"})
+    EXACT: ClassVar[bool] = False
     noun: ClassVar[str] = "comparison"
 
     comparisons: Sequence[str]
@@ -47,7 +49,8 @@ class Experiments(Domain):
         return [(comparison, rng) for rng in np.random.default_rng(seed).spawn(self.runs)]
 
     def arguments(self, instance: Any) -> tuple[Any, ...]:
-        return tuple(instance)
+        comparison, rng = instance
+        return comparison, deepcopy(rng)  # so that a run can be repeated
 
     def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
         return None, {"comparison": instance if isinstance(instance, str) else instance[0]}

@@ -1,62 +1,41 @@
 """All hedonic skill games within some bounds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from hsgcheck.checking import traced_solvers  # noqa: F401  (it registers with the solvers)
-from hsgcheck.checking.domains import Size, ValuedDomain, listed_values, traced
-from hsgcheck.checking.probe import Constraint
+from hsgcheck.checking.domains import (
+    Size,
+    ValuedDomain,
+    awkward_values,
+    is_numbered,
+    listed_values,
+    traced,
+)
+from hsgcheck.checking.game_family import GameFamily
 from hsgcheck.checking.skill_structures import skill_sets, skill_structures
 from hsgcheck.checking.traced_game import TracedGame
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
+from hsgcheck.formats.instances import read_instance
 from hsgcheck.games.generate import random_game, skill_names
 from hsgcheck.games.model import Game
 from hsgcheck.games.variant import Sharing, with_sharing
+from hsgcheck.masks import mask_of
 
 MAX_AGENTS, MAX_SKILLS, MAX_TASKS = 16, 6, 63
+MAX_AGENTS_EXPLAINED = 10  # past it, the certificate checker could not repeat the comparisons
 GRID_VALUES, GRID_TASKS = (1, 2, 3, Fraction(1, 2)), 2
 
-traced.register(Game, TracedGame)
 
-
-@dataclass(frozen=True)
-class GameFamily:
-    """Fixed agents and q, with one value per possible task. A value of 0 leaves the task out."""
-
-    agents: tuple[int, ...]
-    tasks: tuple[int, ...]
-    coalitions: int
-    most_parts: int | None
-    sharing: Sharing | None = None
-
-    @property
-    def start(self) -> tuple[Fraction, ...]:
-        places = range(len(self.tasks))
-        return tuple(Fraction(j + 1 if j < (self.most_parts or 0) else 0) for j in places)
-
-    @property
-    def constraints(self) -> Sequence[Constraint]:
-        return [((0, *[1] * len(self.tasks)), ">")]
-
-    @cached_property
-    def _with_all_tasks(self) -> Game:
-        return self.instance([Fraction(1)] * len(self.tasks))
-
-    def symbolic(self, values: Sequence[Fraction]) -> TracedGame:
-        return TracedGame(self._with_all_tasks.with_values(values), symbolic=True)
-
-    def instance(self, values: Sequence[Fraction]) -> Game:
-        tasks = [(skill_names(needs), v) for needs, v in zip(self.tasks, values, strict=True) if v]
-        return with_sharing(
-            Game(map(skill_names, self.agents), tasks, self.coalitions), self.sharing
-        )
+@traced.register
+def _(game: Game) -> Game:
+    return TracedGame(game) if len(game.agents) <= MAX_AGENTS_EXPLAINED else game
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,8 +44,10 @@ class Games(ValuedDomain):
 
     `coalitions` is q, or None for every q from `least_coalitions` to n. `values` limits the task
     values to a list. `where` is a filter, and `sharing` replaces Eq 1.
-    Tasks need different skill sets, as two that need the same act as one. A statement that
-    singles out an agent or a skill by its position or name needs `up_to_renaming=False`.
+
+    Skills are named a, b, c, ..., and a task may need one that nobody holds. Tasks need different
+    skill sets, as two that need the same act as one. Agents and tasks come in every order, unless
+    `up_to_renaming` says that one order and naming is to stand for all.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "skills", "tasks", "values"})
@@ -114,7 +95,11 @@ class Games(ValuedDomain):
             isinstance(instance, Game)
             and instance.coalitions in self.coalition_counts(len(instance.agents))
             and len(instance.agents) <= self.agents
-            and len(instance.skills) <= self.skills
+            and set(instance.skills) <= set(skill_names((1 << self.skills) - 1))
+            and instance.structure.rule is self.sharing
+            and len({task.skills for task in instance.tasks}) == len(instance.tasks)
+            and is_numbered(instance.agents)
+            and is_numbered(instance.tasks)
             and 0 < len(instance.tasks) <= (self.tasks or MAX_TASKS)
             and all(
                 task.value in self.values if self.values else task.value > 0
@@ -124,8 +109,23 @@ class Games(ValuedDomain):
             and not (self.singleton_tasks and any(len(t.skills) > 1 for t in instance.tasks))
         )
 
-    def adopted(self, instance: Any) -> Any:
-        return with_sharing(instance, self.sharing)
+    def shape_of(self, instance: Game) -> object:
+        held = {skill for agent in instance.agents for skill in agent.skills}
+        namings = (dict(zip(held, order, strict=True)) for order in permutations(range(len(held))))
+        forms = (
+            sorted(mask_of(naming[skill] for skill in agent.skills) for agent in instance.agents)
+            for naming in namings
+        )
+        return instance.coalitions, *min(forms)
+
+    def read(self, document: dict[str, Any]) -> Any:
+        if self.sharing is None:
+            return read_instance(document)
+        game = read_instance({key: item for key, item in document.items() if key != "sharing"})
+        return self._under_rule(game) if isinstance(game, Game) else game
+
+    def _under_rule(self, game: Game) -> Game:
+        return with_sharing(game, self.sharing)
 
     @property
     def has_own_rules(self) -> bool:
@@ -141,36 +141,66 @@ class Games(ValuedDomain):
         for agents, skills in product(range(1, self.agents + 1), range(1, self.skills + 1)):
             yield Size(f"n = {agents}, k = {skills}", self._families(agents, skills))
 
-    def _families(self, agents: int, skills: int) -> Iterator[GameFamily]:
-        tasks = tuple(skill_sets(skills, self.singleton_tasks))
-        most = min(self.tasks or len(tasks), len(tasks))
-        for coalitions in self.coalition_counts(agents):
-            for held in skill_structures(
-                agents, skills, self.singleton_agents, self.up_to_renaming
-            ):
-                yield GameFamily(held, tasks, coalitions, most, self.sharing)
+    def _family(self, agents: tuple[int, ...], tasks: Iterable[int], coalitions: int) -> GameFamily:
+        needs = tuple(tasks)
+        most = min(self.tasks or len(needs), len(needs))
+        return GameFamily(agents, needs, coalitions, most, self.skills, self.values, self.sharing)
 
-    def _grid_tasks(self) -> int:
-        return self.tasks or (self.skills if self.singleton_tasks else GRID_TASKS)
+    def _families(self, agents: int, skills: int) -> Iterator[GameFamily]:
+        tasks = skill_sets(skills, self.singleton_tasks)
+        for held, coalitions in product(range(skills, 0, -1), self.coalition_counts(agents)):
+            for structure in skill_structures(agents, held, self.singleton_agents):
+                if (family := self._family(structure, tasks, coalitions)).has_members:
+                    yield family
+
+    def _grid_tasks(self) -> int | None:
+        is_whole = self.values or self.tasks or self.singleton_tasks
+        return None if is_whole else GRID_TASKS
 
     def describe_grid(self) -> str:
         values = f"values in {{{', '.join(map(str, self.values or GRID_VALUES))}}}"
-        return values if self.tasks or self.singleton_tasks else f"m ≤ {GRID_TASKS}, {values}"
+        if self.values:
+            return f"distinct tasks with {values}"
+        return f"one order of each, {f'm ≤ {GRID_TASKS}, ' if self._grid_tasks() else ''}{values}"
 
     def sizes(self) -> Iterator[Size]:
         return (Size(name, self._on_grid(families)) for name, families in self.families())
 
-    def _on_grid(self, families: Any) -> Iterator[Game]:
+    def _on_grid(self, families: Iterable[GameFamily]) -> Iterator[Game]:
+        every_order = self.values is not None and not self.up_to_renaming
         listed = list(families)
-        for count in range(1, self._grid_tasks() + 1):
-            for values, family in product(
-                product(self.values or GRID_VALUES, repeat=count), listed
-            ):
-                for chosen in combinations(family.tasks, count):
-                    yield replace(family, tasks=chosen).instance(values)
+        most = self._grid_tasks() or max((family.most_parts for family in listed), default=0)
+        for count in range(1, most + 1):
+            for family in listed:
+                renamings = family.renamings(("agents", "skills")) if every_order else [family]
+                choose = permutations if every_order else combinations
+                for renamed in renamings:
+                    parts = (renamed.with_tasks(tasks) for tasks in choose(renamed.tasks, count))
+                    for part in (part for part in parts if part.needs_all(renamed.unheld)):
+                        yield from map(
+                            part.instance, product(self.values or GRID_VALUES, repeat=count)
+                        )
+
+    def random_member(self, rng: np.random.Generator) -> Game | None:
+        sizes = [n for n in range(1, self.agents + 1) if self.coalition_counts(n)]
+        if not sizes:
+            return None
+        # Small games are few, so the larger of two draws is taken.
+        agents = int(rng.choice(sizes, 2).max())
+        skills = int(rng.integers(1, self.skills + 1, 2).max())
+        held = rng.choice(skill_sets(skills, self.singleton_agents), agents).tolist()
+        possible = skill_sets(skills, self.singleton_tasks)
+        count = rng.integers(min(self.tasks or len(possible), len(possible))) + 1
+        tasks = rng.permutation(possible)[:count].tolist()
+        family = self._family(tuple(held), tasks, int(rng.choice(self.coalition_counts(agents))))
+        if self.values:
+            values = [self.values[place] for place in rng.integers(len(self.values), size=count)]
+        else:
+            values = awkward_values(rng, len(tasks))
+        return family.shuffled(rng).instance(values)
 
     def strategy(self) -> Any:
-        from hsgcheck.checking.strategies import games
+        from hsgcheck.checking.strategies import games, task_values, wide_values
 
         return games(
             min_agents=self.coalitions or self.least_coalitions,
@@ -181,8 +211,9 @@ class Games(ValuedDomain):
             min_coalitions=self.least_coalitions,
             singleton_agents=self.singleton_agents,
             singleton_tasks=self.singleton_tasks,
-            values=self.values,
-        ).map(self.adopted)
+            values=self.values or task_values() | wide_values(),
+            unheld_skills=True,
+        ).map(self._under_rule)
 
     def sample(self, rng: np.random.Generator) -> Game:
         """A random game in which some task can be performed. The filter is not applied."""
@@ -206,4 +237,4 @@ class Games(ValuedDomain):
                     self.values[int(rng.integers(len(self.values)))] for _ in game.tasks
                 )
             if game.max_utility > 0:
-                return self.adopted(game)
+                return self._under_rule(game)

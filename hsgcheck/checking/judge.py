@@ -8,7 +8,7 @@ from hsgcheck.checking.certificates import certify, plain_names
 from hsgcheck.checking.claim import Claim, Findings
 from hsgcheck.checking.engines.choice import decide
 from hsgcheck.checking.engines.outcome import Context, Outcome
-from hsgcheck.checking.evaluation import StatementError, evaluate
+from hsgcheck.checking.evaluation import Evaluator, StatementError
 from hsgcheck.checking.results import Result, Witness
 from hsgcheck.checking.traced_cycles import Lap
 from hsgcheck.errors import described
@@ -16,6 +16,8 @@ from hsgcheck.formats.display import cycle_of, summary, tables
 from hsgcheck.formats.evidence import Constant, Plot, Table
 from hsgcheck.formats.instances import instance_document
 from hsgcheck.recheck.certificate import check_certificate
+
+REPLAYS = 20
 
 
 def judge(claim: Claim, context: Context) -> Result:
@@ -45,16 +47,12 @@ def _judge(claim: Claim, context: Context) -> Result:
         where |= numbers
         found["witness"] = _witness(instance, numbers)
     if outcome.status == "fails":
-        evaluation = evaluate(claim, claim.domain, outcome.witness)
-        if evaluation.holds:
-            raise RuntimeError(
-                "the statement failed on an instance and then held on it; is it random?"
-            )
-        certificate = certify(claim, outcome.witness, evaluation, context.effort)
-        recheck = check_certificate(certificate, replay=lambda _: not evaluation.holds)
+        _require_repeatable(claim, outcome.witness)
+        certificate, singled_out = certify(claim, outcome.witness, context.effort)
+        recheck = check_certificate(certificate, replay=lambda _: True)
         if not recheck.valid:
             raise RuntimeError(f"the certificate does not pass its recheck: {recheck.reason}")
-        where |= evaluation.condition.where
+        where |= singled_out
         cycle = where.get("cycle")
         found |= {
             "certificate": f"certificates/{claim.id}.json",
@@ -102,6 +100,16 @@ def _judge(claim: Claim, context: Context) -> Result:
     )
 
 
+def _require_repeatable(claim: Claim, witness: object) -> None:
+    """A statement that draws its own random numbers may have failed by chance."""
+    evaluator = Evaluator(claim, claim.domain)
+    if any(evaluator.plain(witness).holds for _ in range(REPLAYS if evaluator.is_users else 1)):
+        raise RuntimeError(
+            "the statement failed on an instance and then held on it; state a claim about "
+            "chance over Experiments or Runs"
+        )
+
+
 def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -> tuple[str, str]:
     scope = outcome.scope
     if outcome.status == "fails":
@@ -129,10 +137,10 @@ def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -
         return "inconclusive", f"it says nothing of any instance tried: {scope}"
     if claim.necessary:
         return "inconclusive", f"only a consequence was tested, and it held: {scope}"
-    if steps and all(steps):
-        return "proved", f"every size; also checked on: {scope}"
-    if steps:
-        scope += "; a step of the proof failed its check"
+    if not all(steps):
+        scope += "; a step of the written proof failed its check"
+    elif claim.proof and not claim.changed:
+        scope += "; written proof for every size"
     return "verified" if outcome.status == "holds" else "supported", scope
 
 

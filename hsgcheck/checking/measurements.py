@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.conditions import Condition, Truth, forall
-from hsgcheck.checking.probe import primitive
 from hsgcheck.formats.evidence import Plot, Series, Shade, Table
 from hsgcheck.games.model import Game
 from hsgcheck.solvers import optimum
+from hsgcheck.symbolic.conditions import Truth
+from hsgcheck.symbolic.probe import primitive
+from hsgcheck.symbolic.quantifiers import forall
 
 LONGEST_HORIZON = 2**50
 LEARNER_NAMES = {
@@ -23,7 +24,7 @@ LEARNER_NAMES = {
 }
 
 
-def for_long_horizons(predicate: Callable[[int], Truth]) -> Condition:
+def for_long_horizons(predicate: Callable[[int], Truth]) -> Truth:
     """Test a bound that, once it fails, is expected to fail for good, and name an early failure.
 
     It does not try every horizon, so it suits claims that are marked `necessary`.

@@ -1,28 +1,37 @@
 """All welfare problems within some bounds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, permutations, product
 from operator import mul
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hsgcheck.checking.conditions import assume
-from hsgcheck.checking.domains import Size, ValuedDomain, listed_values, traced
-from hsgcheck.checking.probe import Constraint, primitive
-from hsgcheck.checking.quantities import Linear, largest
+from hsgcheck.checking.domains import (
+    Size,
+    ValuedDomain,
+    awkward_values,
+    is_numbered,
+    listed_values,
+    traced,
+)
 from hsgcheck.checking.traced_problem import TracedProblem
 from hsgcheck.checking.valuation_spaces import SPACES, Row, Space
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 from hsgcheck.options import choice
+from hsgcheck.symbolic.conditions import assume
+from hsgcheck.symbolic.functions import largest
+from hsgcheck.symbolic.probe import Aspect, Constraint, primitive
+from hsgcheck.symbolic.quantities import Linear
 from hsgcheck.welfare import valuations
 from hsgcheck.welfare.generate import FAMILIES, item_names, random_problem
 from hsgcheck.welfare.model import Bidder, Problem
 
 MAX_AGENTS, MAX_ITEMS = 6, 6
+MAX_DRAWS = 50
 KINDS = {
     "submodular": object,
     "additive": valuations.Additive,
@@ -41,15 +50,34 @@ class ProblemFamily:
     quotas: tuple[int, ...]
     family: str
     unit: bool
+    allowed: Sequence[Fraction] | None
+    any_order: bool
     most_parts = None
+
+    @property
+    def width(self) -> int:
+        return len(self.quotas) * self.space.width
 
     @property
     def space(self) -> Space:
         return SPACES[self.family](self.items)
 
     @property
-    def start(self) -> tuple[Fraction, ...]:
+    def start(self) -> tuple[Fraction, ...] | None:
+        if self.allowed:
+            return None
         return tuple(x for agent in range(len(self.quotas)) for x in self.space.start(agent))
+
+    def renamings(self, aspects: Collection[Aspect]) -> Iterator[Self]:
+        """Each agent's values are free, so only the order of the quotas is left to vary."""
+        return (replace(self, quotas=order) for order in dict.fromkeys(self._orders()))
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        orders = self._orders()
+        return replace(self, quotas=orders[rng.integers(len(orders))])
+
+    def _orders(self) -> list[tuple[int, ...]]:
+        return list(permutations(self.quotas)) if self.any_order else [self.quotas]
 
     def _placed(self, agent: int, row: Row, constant: int = 0) -> Row:
         return (constant, *[0] * (agent * self.space.width), *row)
@@ -58,7 +86,7 @@ class ProblemFamily:
     def constraints(self) -> Sequence[Constraint]:
         agents, space = range(len(self.quotas)), self.space
         rows = [self._placed(agent, wall) for agent in agents for wall in space.walls]
-        if self.unit:
+        if self.unit and self.family != "budget-additive":
             rows += [self._placed(agent, tuple(-c for c in space.top), 1) for agent in agents]
         return [((0, *space.top * len(agents)), ">"), *((row, ">=") for row in rows)]
 
@@ -76,12 +104,33 @@ class ProblemFamily:
         return Problem(item_names(self.items), bidders)
 
     def on_grid(self, grid: Sequence[Any], start: tuple[Any, ...] = ()) -> Iterator[Problem]:
-        if len(start) == len(self.quotas) * self.space.width:
+        if len(start) == self.width:
             yield from [self.instance(start)] if any(start) else []
             return
         for own in self.space.on_grid(grid):
-            if not self.unit or sum(map(mul, self.space.top, own)) <= 1:
-                yield from self.on_grid(grid, start + own)
+            yield from self.on_grid(grid, start + own)
+
+    def random_member(self, rng: np.random.Generator) -> Problem | None:
+        values: list[Fraction] = []
+        for _ in self.quotas:
+            if self.allowed:
+                own = next(self.space.on_grid(self.allowed, rng=rng), None)
+            else:
+                own = self._random_values(rng)
+            if own is None:
+                return None
+            values += own
+        return self.instance(values)
+
+    def _random_values(self, rng: np.random.Generator) -> tuple[Fraction, ...]:
+        def draw(count: int) -> list[Fraction]:
+            kept = rng.random(count) < rng.choice([0.3, 0.7, 1])
+            return [x * bool(k) for x, k in zip(awkward_values(rng, count), kept, strict=True)]
+
+        own = self.space.random(draw)
+        top = sum(map(mul, self.space.top, own))
+        scale = Fraction(int(rng.integers(1, 5)), 4) / top if self.unit and top > 1 else 1
+        return tuple(x * scale for x in own)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +139,7 @@ class Problems(ValuedDomain):
 
     `quotas` is "none", "all" (every vector of positive ones) or one vector. `unit` keeps every
     value at most 1. `values` limits a valuation's numbers to a list, and `where` is a filter.
-    A statement that singles out an agent by its position needs `up_to_renaming=False`.
+    Quotas come in every order, unless `up_to_renaming` says that one is to stand for all.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "items", "values"})
@@ -136,47 +185,68 @@ class Problems(ValuedDomain):
         return ", ".join(text for text, applies in parts.items() if applies)
 
     def quota_vectors(self, agents: int, items: int) -> list[tuple[int, ...]]:
+        """Those of "all" come up to renaming the agents."""
         if not isinstance(self.quotas, str):
             return [tuple(min(b, items) for b in self.quotas)] * (agents == len(self.quotas))
         options = range(items, 0 if self.quotas == "all" else items - 1, -1)
-        if self.up_to_renaming:
-            return list(combinations_with_replacement(options, agents))
-        return list(product(options, repeat=agents))
+        return list(combinations_with_replacement(options, agents))
 
     def contains(self, instance: Any) -> bool:
         if not isinstance(instance, Problem):
             return False
         agents, items = len(instance.agents), len(instance.items)
-        most = max(form.value((1 << items) - 1) for form in instance.forms)
         return (
             self.least_agents <= agents <= self.agents
             and items <= self.items
-            and sorted(instance.quotas) in map(sorted, self.quota_vectors(agents, items))
+            and list(instance.items) == item_names(items)
+            and is_numbered(instance.agents)
+            and self._has_quotas(instance.quotas, items)
             and all(isinstance(a.valuation, KINDS[self.family]) for a in instance.agents)
-            and most > 0
-            and not (self.unit and most > 1)
-            and (self.values is None or super().contains(instance))
+            and self._is_in_range(instance)
+            and (self.values is None or self._is_on_grid(instance))
+        )
+
+    def _is_in_range(self, problem: Problem) -> bool:
+        """A problem in which nothing has any value is left out, as a game with no task is."""
+        highest = largest(problem.value(i, problem.items) for i in range(len(problem.agents)))
+        return highest > 0 and not (self.unit and highest > 1)
+
+    def shape_of(self, instance: Problem) -> object:
+        return len(instance.items), *sorted(instance.quotas)
+
+    def _has_quotas(self, quotas: tuple[int, ...], items: int) -> bool:
+        falling = tuple(sorted(quotas, reverse=True))
+        vectors = self.quota_vectors(len(quotas), items)
+        return (falling if self.quotas == "all" else quotas) in vectors
+
+    def _is_on_grid(self, problem: Problem) -> bool:
+        space = SPACES[self.family](len(problem.items))
+        return all(
+            set(space.numbers(agent.valuation, form)) <= set(self.grid())
+            for agent, form in zip(problem.agents, problem.forms, strict=True)
         )
 
     def admits(self, *arguments: Any) -> Any:
-        """A problem in which nothing has any value is left out, as a game with no task is."""
         problem = arguments[0]
-        everything = (1 << len(problem.items)) - 1
         if self.family == "budget-additive":  # the only one whose constraints cannot say so
             with primitive():
-                assume(
-                    largest(problem.worth(i, everything) for i in range(len(problem.agents))) > 0
-                )
+                assume(self._is_in_range(problem))
         return super().admits(problem)
 
     def families(self) -> Iterator[Size]:
         counts = range(self.least_agents, self.agents + 1)
         for items, agents in product(range(1, self.items + 1), counts):
             vectors = self.quota_vectors(agents, items)
-            shapes = [ProblemFamily(items, quotas, self.family, self.unit) for quotas in vectors]
+            shapes = [self._family(items, quotas) for quotas in vectors]
             yield Size(f"M = {agents}, N = {items}", shapes)
 
+    def _family(self, items: int, quotas: tuple[int, ...]) -> ProblemFamily:
+        allowed = self.values and self.grid()
+        return ProblemFamily(items, quotas, self.family, self.unit, allowed, self.quotas == "all")
+
     def grid(self) -> Sequence[Any]:
+        if self.values and self.family == "coverage":  # an element may also be absent
+            return tuple(sorted({Fraction(0), *self.values}))
         return self.values or ((0, Fraction(1, 2), 1) if self.unit else (0, 1, 2))
 
     def describe_grid(self) -> str:
@@ -184,7 +254,19 @@ class Problems(ValuedDomain):
 
     def sizes(self) -> Iterator[Size]:
         for name, shapes in self.families():
-            yield Size(name, (problem for s in shapes for problem in s.on_grid(self.grid())))
+            if not self.up_to_renaming:
+                shapes = [renamed for shape in shapes for renamed in shape.renamings(("agents",))]
+            problems = (problem for shape in shapes for problem in shape.on_grid(self.grid()))
+            yield Size(name, filter(self._is_in_range, problems))
+
+    def random_member(self, rng: np.random.Generator) -> Problem | None:
+        shapes = [shape for size in self.families() for shape in size.members]
+        for _ in range(MAX_DRAWS if shapes else 0):
+            # Small problems are few, so the larger of two draws is taken.
+            shape = shapes[rng.integers(len(shapes), size=2).max()].shuffled(rng)
+            if (problem := shape.random_member(rng)) and self._is_in_range(problem):
+                return problem
+        return None
 
     def strategy(self) -> Any:
         from hsgcheck.checking.strategies import problems

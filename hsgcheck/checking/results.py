@@ -9,9 +9,10 @@ from hsgcheck.formats.evidence import Constant, Cycle, Plot, Table
 from hsgcheck.notebook import Displayed
 
 VERDICTS = {
-    "proved": "true at every size, by a written proof with machine-checked steps or by a witness",
-    "verified": "true of every instance within the stated bounds",
-    "supported": "no violation in a sample",
+    "proved": "an existence claim is true, by a witness",
+    "verified": "true of every instance within the stated bounds, by an exact search that finished",
+    "supported": "no violation in a stated sample; for a probability, its 95% lower confidence "
+    "bound meets the claim",
     "contradicted": "samples speak against it, with a chance of error below one in a million",
     "refuted": "false, with a certificate that can be rechecked in exact arithmetic",
     "inconclusive": "the check could not decide",

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hsgcheck.checking.conditions import Score
 from hsgcheck.checking.domains import Domain, ValuedDomain
-from hsgcheck.checking.evaluation import evaluate
+from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.checking.scores import Score
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction, to_whole
 from hsgcheck.games.model import Game
@@ -54,6 +54,7 @@ class Runs(Domain):
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"samples", "runs"})
+    EXACT: ClassVar[bool] = False
 
     games: ValuedDomain | Sequence[Any]
     learner: Any = None
@@ -114,9 +115,10 @@ class Runs(Domain):
             return list(games)
 
         def admitted() -> Iterator[Any]:
+            filtered = Evaluator(lambda _: True, games)
             for _ in range(self.samples * MAX_DRAWS_PER_GAME):
                 game = games.sample(rng)
-                if evaluate(lambda _: True, games, game).informative:
+                if filtered.plain(game).informative:
                     yield game
             raise InputError("where: too few random games pass the filter")
 

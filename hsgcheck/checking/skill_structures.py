@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, reduce
-from itertools import combinations_with_replacement, permutations, product
+from itertools import combinations_with_replacement, permutations
 from operator import or_
 
 from hsgcheck.masks import bits
@@ -14,14 +14,10 @@ def skill_sets(skills: int, singletons: bool) -> list[int]:
     return sorted(masks, key=int.bit_count)
 
 
-def skill_structures(
-    agents: int, skills: int, singletons: bool, up_to_renaming: bool = True
-) -> Iterator[tuple[int, ...]]:
+def skill_structures(agents: int, skills: int, singletons: bool) -> Iterator[tuple[int, ...]]:
     """Tuples of skill sets in which every skill has a holder."""
     masks = skill_sets(skills, singletons)
-    if not up_to_renaming:
-        candidates: Iterator[tuple[int, ...]] = product(masks, repeat=agents)
-    elif singletons:
+    if singletons:
         # Only how many agents hold each skill matters, so those counts come in falling order.
         candidates = (
             chosen

@@ -24,6 +24,12 @@ def task_values() -> st.SearchStrategy[Fraction]:
     return st.integers(1, 12).map(Fraction) | fractions
 
 
+def wide_values() -> st.SearchStrategy[Fraction]:
+    """Very large and very small ones."""
+    sizes = st.integers(1, 10**12)
+    return sizes.map(Fraction) | sizes.map(lambda size: Fraction(1, size))
+
+
 @st.composite
 def games(
     draw: st.DrawFn,
@@ -37,8 +43,12 @@ def games(
     singleton_agents: bool = False,
     singleton_tasks: bool = False,
     values: Sequence[Any] | st.SearchStrategy[Any] | None = None,
+    unheld_skills: bool = False,
 ) -> Game:
-    """Games in which every skill has a holder, and no two tasks need the same skills."""
+    """Games in which no two tasks need the same skills.
+
+    Every skill has a holder, unless `unheld_skills` lets tasks need any.
+    """
 
     def skill_set(singleton: bool) -> st.SearchStrategy[int]:
         if singleton:
@@ -49,7 +59,7 @@ def games(
 
     fewest = max(min_agents, coalitions or min_coalitions)
     agents = draw(st.lists(skill_set(singleton_agents), min_size=fewest, max_size=max_agents))
-    held = reduce(or_, agents)
+    held = (1 << max_skills) - 1 if unheld_skills else reduce(or_, agents)
     if not isinstance(values, st.SearchStrategy):
         values = task_values() if values is None else st.sampled_from(values)
     # A task is drawn apart from the agents and then cut to fit, so each shrinks on its own.

@@ -1,182 +1,232 @@
-"""The game that a statement is given: its numbers are quantities, not plain fractions.
+"""The game of a traced run: its numbers are quantities.
 
-`nash_gap`, `optimum` and `pure_equilibria` accept it, so a statement reads like any other code.
+It offers what a plain Game does. Whatever would show the values being tried ends the run, and
+whatever shows the order of agents or tasks, or the names of skills, is recorded.
 """
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import fields
 from fractions import Fraction
-from functools import cached_property
-from itertools import count
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
-from hsgcheck.checking.conditions import Cases, Condition
-from hsgcheck.checking.probe import NotLinear, primitive
-from hsgcheck.checking.quantities import Extreme, Linear, Quantity, quantity, smallest
-from hsgcheck.checking.terms import Call
 from hsgcheck.checking.traced_cycles import converges
-from hsgcheck.games.dynamics import successors
-from hsgcheck.games.model import Game, Task
-from hsgcheck.games.profiles import Move, Profile, canonical, members_of
+from hsgcheck.games.model import Agent, Game, Task
+from hsgcheck.games.profiles import Move, Profile, members_of
 from hsgcheck.games.pure import stable_partitions
+from hsgcheck.games.structure import Structure
 from hsgcheck.masks import bits
+from hsgcheck.symbolic.conditions import Condition, handed_out
+from hsgcheck.symbolic.orders import Watched
+from hsgcheck.symbolic.probe import Aspect, Untraceable, current, halt, primitive
+from hsgcheck.symbolic.quantifiers import Cases
+from hsgcheck.symbolic.quantities import Extreme, Linear, Quantity, compare, quantity
+from hsgcheck.symbolic.terms import Call
+
+T = TypeVar("T")
+
+
+def _revealing(field: str, aspect: Aspect) -> property:
+    def read(self: object) -> object:
+        current().read.add(aspect)
+        return vars(self)[field]
+
+    return property(read, lambda self, value: vars(self).update({field: value}))
+
+
+def _watched_form(plain: type[T], order: Aspect) -> type[T]:
+    """An Agent or a Task whose skills reveal their naming, and whose name reveals its position."""
+
+    def unwatched(self: Any) -> T:
+        return plain(*(getattr(self, field.name) for field in fields(self)))
+
+    members = {
+        "skills": _revealing("skills", "skills"),
+        "name": _revealing("name", order),
+        "__eq__": lambda self, other: other == unwatched(self),
+        "__hash__": plain.__hash__,
+    }
+    return type(plain.__name__, (plain,), members)
+
+
+_Agent, _Task = _watched_form(Agent, "agents"), _watched_form(Task, "tasks")
 
 
 class TracedGame(Game):
     """If `symbolic`, task j's value is variable j, and a task of value 0 counts as absent."""
 
     def __init__(self, game: Game, symbolic: bool = False) -> None:
-        self._agents, self._tasks, self._skills = game.agents, game.tasks, game.skills
-        self._coalitions, self.structure = game.coalitions, game.structure
         # The values being tried may guide a search, and must never decide an answer.
-        self.tried, self.symbolic = game, symbolic
-
-    # Each is one run's view of one game, so a cache that is keyed by it never outlives the run.
-    __eq__, __hash__ = object.__eq__, object.__hash__
+        self._tried, self._symbolic, self._coalitions = game, symbolic, game.coalitions
+        if not game.structure.by_equation_1:
+            current().read.add("skills")  # a sharing rule is given their names
 
     @property
     def concrete(self) -> Game:
-        """The plain game. A statement that asks for it is not linear."""
-        if self.symbolic:
-            raise NotLinear
-        return self.tried
+        """The plain game, for code that needs actual values."""
+        if self._symbolic:
+            halt(Untraceable("it needs the game's actual values"))
+        return self._tried
 
     @property
-    def solvable(self) -> bool:
-        """Whether the fast solvers apply to `tried`."""
-        return self.structure.by_equation_1
+    def structure(self) -> Structure:  # type: ignore[override]
+        return self.concrete.structure
 
     @property
     def whole_values(self) -> tuple[list[int], int]:  # type: ignore[override]
         return self.concrete.whole_values
 
+    def with_values(self, values: Iterable[Fraction]) -> Game:
+        return self.concrete.with_values(values)
+
+    def __repr__(self) -> str:
+        return repr(self.concrete)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (isinstance(other, Game) and other == self.concrete)
+
+    def __hash__(self) -> int:
+        return instance_hash(self, lambda: self.concrete)
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.concrete._identity()
+
     @cached_property
-    def values(self) -> tuple[Any, ...]:
-        places = range(len(self._tasks))
+    def agents(self) -> tuple[Agent, ...]:  # type: ignore[override]
+        if not self._symbolic:
+            return self._tried.agents
+        agents = (_Agent(agent.skills, agent.name) for agent in self._tried.agents)
+        return Watched(agents, "agents", separable=True)
+
+    @cached_property
+    def _values(self) -> tuple[Any, ...]:
+        places = range(len(self._tried.tasks))
         return tuple(self._worth([j == k for k in places], 1).named("value", j) for j in places)
 
     @cached_property
     def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+        pairs = list(zip(self._tried.tasks, self._values, strict=True))
+        if not self._symbolic:
+            return tuple(Task(task.skills, value, task.name) for task, value in pairs)
         with primitive():
-            pairs = zip(self._tasks, self.values, strict=True)
-            present = [replace(task, value=v) for task, v in pairs if not self.symbolic or v > 0]
-        if self.symbolic:
-            return tuple(replace(task, name=str(j + 1)) for j, task in enumerate(present))
-        return tuple(present)
+            present = [(task.skills, value) for task, value in pairs if value > 0]
+        tasks = (_Task(*task, str(number)) for number, task in enumerate(present, 1))
+        return Watched(tasks, "tasks", separable=True)
+
+    @property
+    def skills(self) -> tuple[str, ...]:
+        return Watched(self._tried.skills, "skills") if self._symbolic else self._tried.skills
 
     def _worth(self, portions: Sequence[int], denominator: int) -> Any:
-        if self.symbolic:
+        if self._symbolic:
             return Linear((0, *portions), denominator)
-        value = self.tried._worth(portions, denominator)
+        value = self._tried._worth(portions, denominator)
         return Linear((value.numerator,), value.denominator)
 
+    def _share(self, members: int, agent: int) -> Linear:
+        return self._worth(*self._tried.structure.share(members, agent))
+
     def share(self, members: int, agent: int) -> Any:
-        return super().share(members, agent)
+        current().read.add("agents")
+        return self._share(members, agent)
+
+    def profile(self, labels: Iterable[object]) -> Profile:
+        current().read.add("agents")
+        return self._tried.profile(labels)
+
+    def _partition(self, labels: Iterable[object]) -> Profile:
+        """A profile of which only the coalitions matter, as for its welfare or its gap.
+
+        That singles out no agent if all are together, all are apart, or it is one of
+        `partitions()` that the statement has not looked into.
+        """
+        if isinstance(labels, Watched) and not labels.separable:
+            return self._tried.profile(labels.content())
+        profile = self._tried.profile(labels)
+        return profile if len(set(profile)) in (1, len(profile)) else self.profile(profile)
 
     def utility(self, profile: Iterable[int], agent: int) -> Any:
         labels = self.profile(profile)
-        worth = self.share(members_of(labels, labels[agent]), agent)
+        worth = self._share(members_of(labels, labels[agent]), agent)
         worth.term = Call("utility", (labels, agent % len(labels)))
         return worth
 
     def welfare(self, profile: Iterable[int]) -> Any:
-        labels = self.profile(profile)
-        return quantity(super().welfare(labels)).named("welfare", labels)
+        return self._welfare(self._partition(profile))
+
+    def _welfare(self, profile: Profile) -> Linear:
+        total = Linear((0,), 1)
+        for agent, label in enumerate(profile):
+            total = total.plus(self._share(members_of(profile, label), agent), 1)
+        total.term = Call("welfare", (profile,))
+        return total
 
     def gain(self, move: Move) -> Any:
-        before, agent, label = move
-        joined = members_of(self.profile(move.after), label)
-        change = self.share(joined, agent).plus(
-            self.share(members_of(before, before[agent]), agent), -1
-        )
+        change: Any = super().gain(move)
         change.term = Call("gain", move)
         return change
 
     def coalition_value(self, members: Iterable[int]) -> Any:
         listed = list(members)
-        return quantity(super().coalition_value(listed)).named("coalition_value", listed)
+        if set(listed) != set(range(len(self.agents))):
+            current().read.add("agents")
+        performed = self._tried.structure.performed(sum({1 << agent for agent in listed}))
+        return self._worth(performed, 1).named("coalition_value", listed)
 
-    def partitions(self) -> Any:
-        return Cases(self.tried.partitions, self.listing)
+    def shapes(self) -> list[Profile]:
+        current().read.update(("agents", "skills"))
+        return self._tried.shapes()
 
-    def profiles(self) -> Any:
-        return Cases(self.tried.profiles, self.listing)
+    def partitions(self) -> Cases[Profile]:
+        return Cases(partial(self._anonymous, self._tried.partitions), self._covering, "agents")
 
-    def listing(self, profiles: list[Profile]) -> Condition:
-        return quantity(1).named("covers_partitions", profiles) == 1
+    def profiles(self) -> Cases[Profile]:
+        return Cases(partial(self._anonymous, self._tried.profiles), self._covering, "agents")
+
+    def _anonymous(self, profiles: Callable[[], Iterator[Profile]]) -> Iterator[Profile]:
+        return (Watched(x, "agents") if self._symbolic else x for x in profiles())
+
+    def _covering(self, profiles: list[Profile]) -> Condition:
+        return compare(quantity(1).named("covers_partitions", profiles), "==", 1)
 
     @cached_property
     def max_utility(self) -> Any:
         def parts() -> Iterator[Quantity]:
-            everyone = (1 << len(self.agents)) - 1
+            everyone, share = (1 << len(self.agents)) - 1, self._tried.structure.share
             coalitions = range(1, everyone + 1) if self.coalitions > 1 else [everyone]
-            distinct = {self.structure.share(c, i): (c, i) for c in coalitions for i in bits(c)}
-            return (self.share(*place) for place in distinct.values())
+            distinct = dict.fromkeys(share(c, i) for c in coalitions for i in bits(c))
+            return (self._worth(*portions) for portions in distinct)
 
-        known = None if self.symbolic else lambda: self.tried.max_utility
+        known = None if self._symbolic else lambda: self._tried.max_utility
         return Extreme(parts, True, Call("max_utility"), known=known)
 
-    def utility_range(self, agent: int) -> tuple[Quantity, Quantity]:
-        """The least and the most that the agent gets in any profile."""
+    def gap(self, profile: Iterable[int]) -> Any:
+        return self._gap(self._partition(profile))
 
+    def _gap(self, profile: Profile) -> Extreme:
         def parts() -> Iterator[Quantity]:
-            return (self.utility(profile, agent) for profile in self.partitions())
-
-        least, most = Call("least_utility", (agent,)), Call("most_utility", (agent,))
-        return Extreme(parts, False, least), Extreme(parts, True, most)
-
-    def gap(self, profile: Profile) -> Quantity:
-        """The Nash gap of a pure profile."""
-
-        def parts() -> Iterator[Quantity]:
-            coalitions = {members_of(profile, label) for label in range(self.coalitions)}
             yield quantity(0)
-            # Twins in one coalition have the same moves.
-            movers = dict(zip(zip(profile, self.structure.agents, strict=True), count()))
-            for (label, _), agent in movers.items():
-                own = members_of(profile, label)
-                held = self.share(own, agent)
-                for other in coalitions - {own}:
-                    yield self.share(other | 1 << agent, agent).plus(held, -1)
+            for agent, left, joined in self._tried._distinct_moves(profile):
+                yield self._share(joined, agent).plus(self._share(left, agent), -1)
 
         return Extreme(parts, True, Call("gap", (profile,)))
 
     @cached_property
-    def least_pure_gap(self) -> Quantity:
-        """The least Nash gap of any pure profile: 0 exactly if there is a pure equilibrium."""
-        return Extreme(
-            lambda: map(self.gap, self.shapes()),
-            False,
-            Call("least_pure_gap"),
-            likely=lambda: map(self.gap, stable_partitions(self.tried) if self.solvable else ()),
-        )
+    def least_pure_gap(self) -> Any:
+        def likely() -> Iterator[Quantity]:
+            if self._tried.structure.by_equation_1:
+                yield from map(self._gap, stable_partitions(self._tried))
 
-    @cached_property
-    def least_lockstep_gap(self) -> Quantity:
-        """The same among profiles in which agents of equal skills share a label."""
-        kinds = self.structure.kinds
-        together = (x for x in self.partitions() if all(x[i] == x[k[0]] for k in kinds for i in k))
-        return smallest(map(self.gap, together)).named("least_lockstep_gap")
+        every = self._tried.shapes
+        return Extreme(lambda: map(self._gap, every()), False, Call("least_pure_gap"), likely)
 
-    def converges(self, rule: str = "better") -> Condition:
-        """Whether every path of "better", "best" or "largest-gain" moves ends."""
-        return converges(self, rule)
+    def converges(self, rule: str = "better") -> Any:
+        return handed_out(converges(self._tried, self._share, rule))
 
-    def nearest_gap(self, start: Profile, epsilon: Fraction, rule: str) -> Quantity:
-        """The least gap within ceil(n u_max / epsilon) steps of `rule`, in any order of moves."""
-        seen, frontier, steps = {start}, {start}, 0
-        with primitive():
-            while frontier and steps * epsilon < len(self.agents) * self.max_utility:
-                frontier = {y for x in frontier for y in successors(self, x, rule, epsilon)} - seen
-                seen, steps = seen | frontier, steps + 1
-        return smallest(map(self.gap, sorted(seen))).named("nearest_gap", start, epsilon, rule)
 
-    def longest_chain(self, epsilon: Fraction, cap: Any) -> Quantity:
-        """The most single moves in a row that each gain more than epsilon, counted up to `cap`."""
-        most, game = int(math.ceil(cap)), self.concrete  # noqa: RUF046
-        following = {x: successors(game, x, "better", epsilon) for x in game.partitions()}
-        ends, length = set(following), 0
-        while length < most and (ends := {canonical(y) for x in ends for y in following[x]}):
-            length += 1
-        return quantity(length).named("longest_chain", epsilon, most)
+def instance_hash(traced: object, plain: Callable[[], object]) -> int:
+    """A traced instance is one run's view, so a cache keyed by it never outlives the run.
+
+    Only a statement that holds instances of its own could look it up among them.
+    """
+    return hash(plain()) if current().holds_instances else object.__hash__(traced)

@@ -1,28 +1,20 @@
-"""The welfare problem that a statement is given: its values are quantities."""
+"""The welfare problem of a traced run: its values are quantities."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
-from hsgcheck.checking.conditions import Cases, Condition
-from hsgcheck.checking.probe import NotLinear, primitive
-from hsgcheck.checking.quantities import Extreme, Quantity, largest, quantity, smallest
-from hsgcheck.checking.terms import Call
+from hsgcheck.checking.traced_game import instance_hash
+from hsgcheck.checking.traced_results import TracedResult
 from hsgcheck.masks import bits
 from hsgcheck.solvers import ProblemSolution, optimum, solve
-from hsgcheck.welfare.adversary import Errors
-from hsgcheck.welfare.greedy import greedy_outcomes
-from hsgcheck.welfare.model import Allocation, Bundles, Problem, feasible_bundles, positions
-from hsgcheck.welfare.oracle import with_errors
-
-
-class _Unknown:
-    """Stands for a valuation whose numbers are variables."""
-
-    def __getattr__(self, name: str) -> Any:
-        raise NotLinear
+from hsgcheck.symbolic.conditions import Condition
+from hsgcheck.symbolic.probe import Untraceable, current, halt
+from hsgcheck.symbolic.quantifiers import Cases
+from hsgcheck.symbolic.quantities import Extreme, Quantity, compare, quantity
+from hsgcheck.symbolic.terms import Call
+from hsgcheck.welfare.model import Allocation, Problem, full_bundles, positions
 
 
 class TracedProblem(Problem):
@@ -31,26 +23,32 @@ class TracedProblem(Problem):
     def __init__(
         self, problem: Problem, formula: Callable[[int, int], Quantity] | None = None
     ) -> None:
+        # The values being tried may guide a search, and must never decide an answer.
+        self._tried, self._symbolic = problem, formula is not None
         self._items, self._place, self._agents = problem.items, problem._place, problem.agents
         if formula:
-            self._agents = tuple(replace(a, valuation=_Unknown()) for a in problem.agents)
-        # The values being tried may guide a search, and must never decide an answer.
-        self.tried, self.symbolic = problem, formula is not None
+            unknown = TracedResult(lambda: self.concrete)
+            self._agents = tuple(replace(agent, valuation=unknown) for agent in problem.agents)
         worth = formula or (lambda *query: quantity(problem.worth(*query)))
         self._worth = cache(lambda i, b: worth(i, b).named("value", i, tuple(bits(b))))
-
-    __eq__, __hash__ = object.__eq__, object.__hash__
+        current().read.add("agents")  # there are few orders of quotas, so all are tried
 
     @property
     def concrete(self) -> Problem:
-        """The plain problem. A statement that asks for it is not linear."""
-        if self.symbolic:
-            raise NotLinear
-        return self.tried
+        """The plain problem, for code that needs actual values."""
+        if self._symbolic:
+            halt(Untraceable("it needs the problem's actual values"))
+        return self._tried
 
     @property
     def forms(self) -> Any:  # type: ignore[override]
         return self.concrete.forms
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (isinstance(other, Problem) and other == self.concrete)
+
+    def __hash__(self) -> int:
+        return instance_hash(self, lambda: self.concrete)
 
     def worth(self, agent: int, bundle: int) -> Any:
         return self._worth(range(len(self.agents))[agent], bundle)
@@ -59,83 +57,27 @@ class TracedProblem(Problem):
         listed = tuple(bundles)
         return quantity(super().total(listed)).named("welfare", positions(listed))
 
-    def allocations(self) -> Any:
-        def listing(listed: list[Allocation]) -> Condition:
-            return quantity(1).named("covers_allocations", listed) == 1
+    def allocations(self) -> Cases[Allocation]:
+        def covering(listed: list[Allocation]) -> Condition:
+            return compare(quantity(1).named("covers_allocations", listed), "==", 1)
 
-        return Cases(self.tried.allocations, listing)
-
-    def full_allocations(self) -> Iterator[Bundles]:
-        """Those to which nothing can be added. One of them is optimal."""
-        size = min(sum(self.quotas), len(self.items))
-        everything = feasible_bundles(self.quotas, len(self.items))
-        return (bundles for bundles in everything if sum(bundles).bit_count() == size)
-
-    def worst_greedy(self, errors: Errors | None = None, slack: Any = 0) -> Quantity:
-        """Greedy's welfare under the worst tie rule, if gains within `slack` count as ties."""
-        given = errors or {}
-        with primitive():
-            oracle = with_errors(self, lambda *query: given.get(query, 0))
-            least = smallest(map(self.total, greedy_outcomes(oracle, slack)))
-        noise = (slack, self._listed(given)) if given or slack else ()
-        return least.named("worst_greedy", *noise)
-
-    def _listed(self, errors: Errors) -> Sequence[Sequence[Fraction | int]]:
-        bundles = range(1 << len(self.items))
-        return [[errors.get((agent, b), 0) for b in bundles] for agent in range(len(self.agents))]
-
-    def additions(self, smaller: Allocation, larger: Allocation) -> Quantity:
-        """How many of the pairs of `larger` could each be added to `smaller`."""
-        held = self.masks(smaller)
-        count = sum(
-            (bundle & ~sum(held)).bit_count()
-            for bundle, own, quota in zip(self.masks(larger), held, self.quotas, strict=True)
-            if own.bit_count() < quota
-        )
-        return quantity(count).named("additions", smaller, larger)
-
-    def _mirrored(self, bundle: int) -> int:
-        return sum(1 << len(self.items) - 1 - item for item in bits(bundle))
-
-    @cached_property
-    def mirror_distance(self) -> Quantity:
-        """The most that any value changes when the items are put in reverse order."""
-        changes = (
-            self.worth(agent, bundle) - self.worth(agent, self._mirrored(bundle))
-            for agent in range(len(self.agents))
-            for bundle in range(1 << len(self.items))
-        )
-        return largest(changes).named("mirror_distance")
-
-    @cached_property
-    def mirror_optimum(self) -> Quantity:
-        """The best mean welfare of one allocation, over this problem and its mirror image."""
-        both = (
-            self.total(bundles) + self.total(map(self._mirrored, bundles))
-            for bundles in self.full_allocations()
-        )
-        return (largest(both) / 2).named("mirror_optimum")
+        return Cases(self._tried.allocations, covering, "agents")
 
 
-class TracedBestAllocation:
+class TracedBestAllocation(TracedResult):
     complete = True
 
-    def __init__(self, problem: TracedProblem, time_limit: float | None = None) -> None:
-        self.problem = problem
+    def __init__(self, problem: TracedProblem) -> None:
+        super().__init__(lambda: optimum(problem.concrete))
+        tried = problem._tried
         self.bound = self.welfare = Extreme(
-            lambda: map(problem.total, problem.full_allocations()),
+            lambda: map(problem.total, full_bundles(tried.quotas, len(tried.items))),
             True,
             Call("optimum"),
-            likely=lambda: [quantity(problem.welfare(optimum(problem.tried).bundles))],
-            known=None if problem.symbolic else lambda: optimum(problem.concrete).welfare,
+            likely=lambda: [quantity(problem.welfare(optimum(tried).bundles))],
+            known=None if problem._symbolic else lambda: optimum(tried).welfare,
         )
 
-    @property
-    def bundles(self) -> tuple[tuple[str, ...], ...]:
-        with primitive():
-            best = max(self.problem.full_allocations(), key=self.problem.total)
-        return tuple(map(self.problem.names, best))
 
-
-optimum.register(TracedProblem, TracedBestAllocation)  # type: ignore[arg-type]
+optimum.register(TracedProblem, TracedResult.unless_options(optimum, TracedBestAllocation))
 solve.register(TracedProblem, lambda problem, **_: ProblemSolution(optimum(problem)))

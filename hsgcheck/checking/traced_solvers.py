@@ -1,164 +1,190 @@
-"""The solvers, for the game that a statement is given."""
+"""The solvers, for the game of a traced run. Each field is worked out only if it is used."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from math import inf, perm, prod
+from operator import mul
 from typing import Any
 
-from hsgcheck.checking.conditions import Cases
-from hsgcheck.checking.probe import primitive
-from hsgcheck.checking.quantities import Extreme, Guarded, Quantity, largest, quantity
-from hsgcheck.checking.terms import Call
 from hsgcheck.checking.traced_game import TracedGame
+from hsgcheck.checking.traced_results import TracedResult
 from hsgcheck.exact import over_common_denominator
 from hsgcheck.games.deviations import mixed_terms
-from hsgcheck.games.gap import expected_table, mixed_profile, nash_gap
+from hsgcheck.games.gap import Mixed, expected_table, mixed_profile, nash_gap
 from hsgcheck.games.profiles import Move, Profile
-from hsgcheck.games.pure import pure_equilibria
+from hsgcheck.games.pure import MAX_SORTED, pure_equilibria
 from hsgcheck.games.solution import price
-from hsgcheck.masks import bits, independent_chances, mask_of
+from hsgcheck.games.variant import expected_share
 from hsgcheck.solvers import optimum, solve
+from hsgcheck.symbolic.conditions import Condition
+from hsgcheck.symbolic.functions import largest
+from hsgcheck.symbolic.orders import Watched
+from hsgcheck.symbolic.probe import current, primitive
+from hsgcheck.symbolic.quantifiers import Cases
+from hsgcheck.symbolic.quantities import Extreme, Guarded, Quantity, compare, quantity
+from hsgcheck.symbolic.terms import Call
+
+MAX_AGENTS_SORTED = 9  # more agents can have over MAX_SORTED partitions
 
 
-class TracedGap:
-    """The attributes of NashGap, each worked out only if the statement uses it."""
-
+class TracedGap(TracedResult):
     def __init__(self, game: TracedGame, profile: Iterable[Any]) -> None:
-        self.game = game
-        entries = tuple(profile)
-        self.pure = all(isinstance(entry, int) for entry in entries)
-        self.profile: Any = game.profile(entries) if self.pure else mixed_profile(game, entries)
+        self._game = game
+        self._entries = profile if isinstance(profile, Watched) else tuple(profile)
+        self._pure = isinstance(profile, Watched) or all(type(x) is int for x in self._entries)
+        super().__init__(lambda: nash_gap(game.concrete, self._entries))
 
     @cached_property
-    def _options(self) -> list[list[Quantity]]:
+    def _profile(self) -> Any:
+        if self._pure:
+            return self._game.profile(self._entries)
+        return mixed_profile(self._game._tried, self._entries)
+
+    @cached_property
+    def _options(self) -> list[list[Any]]:
         """Per agent and label, the expected utility."""
-        game, structure = self.game, self.game.structure
-        if self.pure:
-            return [
-                [
-                    game.utility(Move(self.profile, agent, label).after, agent)
-                    for label in range(game.coalitions)
-                ]
-                for agent in range(len(game.agents))
-            ]
-        if not game.solvable:
-            labels = range(game.coalitions)
-            return [[self._by_definition(i, x) for x in labels] for i in range(len(game.agents))]
-        pots: dict[int, Any] = {}
-        for needs, value in zip(structure.tasks, game.values, strict=True):
-            pots[needs] = pots.get(needs, 0) + value / (needs.bit_count() * structure.holder_scale)
-        chance, certain = zip(*map(over_common_denominator, self.profile), strict=True)
-        table = expected_table(game, mixed_terms(structure, pots), inf, chance, certain)
-        rows = zip(table, certain, strict=True)
-        return [[quantity(u) * Fraction(own, prod(certain)) for u in row] for row, own in rows]
-
-    def _by_definition(self, agent: int, label: int) -> Quantity:
-        others = [other for other in range(len(self.profile)) if other != agent]
-        chances = independent_chances(self.profile[other][label] for other in others)
-        coalitions = {
-            mask_of([agent, *(others[k] for k in bits(c))]): p for c, p in chances.items()
-        }
-        return quantity(sum(p * self.game.share(c, agent) for c, p in coalitions.items()))
+        game, profile = self._game, self._profile
+        agents, labels = range(len(profile)), range(game.coalitions)
+        if self._pure:
+            return [[game.utility(Move(profile, i, x).after, i) for x in labels] for i in agents]
+        if not game._tried.structure.by_equation_1:
+            return [[expected_share(game, profile, i, x) for x in labels] for i in agents]
+        return _expected_options(game, profile)
 
     @cached_property
-    def utilities(self) -> tuple[Any, ...]:
-        if self.pure:
-            return self.game.utilities(self.profile)
+    def _utilities(self) -> tuple[Any, ...]:
+        if self._pure:
+            return self._game.utilities(self._profile)
+        pairs = enumerate(zip(self._profile, self._options, strict=True))
         return tuple(
-            quantity(sum(p * u for p, u in zip(self.profile[agent], row, strict=True))).named(
-                "expected_utility", self.profile, agent
+            quantity(sum(map(mul, strategy, row))).named("expected_utility", self._profile, agent)
+            for agent, (strategy, row) in pairs
+        )
+
+    @cached_property
+    def _gains(self) -> tuple[Quantity, ...]:
+        if len(set(self._profile)) > 1:
+            current().read.add("agents")
+        return tuple(
+            largest(u - self._utilities[agent] for u in row).named(
+                "best_gain", self._profile, agent
             )
             for agent, row in enumerate(self._options)
         )
 
-    @cached_property
+    @property
+    def utilities(self) -> tuple[Quantity, ...]:
+        current().read.add("agents")
+        return self._utilities
+
+    @property
     def gains(self) -> tuple[Quantity, ...]:
-        return tuple(
-            largest(u - self.utilities[agent] for u in row).named("best_gain", self.profile, agent)
-            for agent, row in enumerate(self._options)
-        )
+        current().read.add("agents")
+        return self._gains
 
     @property
     def best_responses(self) -> tuple[int, ...]:
+        current().read.add("agents")
         with primitive():
             return tuple(max(range(len(row)), key=row.__getitem__) for row in self._options)
 
     @property
     def gap(self) -> Quantity:
-        if self.pure:
-            return self.game.gap(self.profile)
-        return largest(self.gains).named("gap", self.profile)
+        if self._pure:
+            return self._game.gap(self._entries)
+        return largest(self._gains).named("gap", self._profile)
 
     @property
     def nash_conv(self) -> Quantity:
-        return sum(self.gains[1:], self.gains[0])
+        return sum(self._gains[1:], self._gains[0])
 
 
-class TracedOptimum:
-    def __init__(self, game: TracedGame, time_limit: float | None = None) -> None:
-        self.game = game
-        self.welfare = Extreme(lambda: map(game.welfare, game.shapes()), True, Call("optimum"))
-        if game.solvable and game.symbolic:
-            self.welfare.likely = lambda: [game.welfare(optimum(game.tried).profile)]
-        elif game.solvable:
-            self.welfare.known = lambda: optimum(game.concrete).welfare
-
-    @property
-    def profile(self) -> Profile:
-        with primitive():
-            return max(self.game.partitions(), key=self.game.welfare)
+def _expected_options(game: TracedGame, strategies: Mixed) -> list[list[Quantity]]:
+    """The plain solver's kernel, run uncompiled on quantities."""
+    structure = game._tried.structure
+    pots: dict[int, Any] = {}
+    for needs, value in zip(structure.tasks, game._values, strict=True):
+        pots[needs] = pots.get(needs, 0) + value / (needs.bit_count() * structure.holder_scale)
+    chance, certain = zip(*map(over_common_denominator, strategies), strict=True)
+    table = expected_table(game._tried, mixed_terms(structure, pots), inf, chance, certain)
+    rows = zip(table, certain, strict=True)
+    return [[quantity(u) * Fraction(own, prod(certain)) for u in row] for row, own in rows]
 
 
-class TracedEquilibria(Cases[Profile]):
+class TracedOptimum(TracedResult):
+    complete = True
+
+    def __init__(self, game: TracedGame) -> None:
+        super().__init__(lambda: optimum(game.concrete))
+        tried = game._tried
+        self.welfare = self.bound = Extreme(
+            lambda: map(game._welfare, tried.shapes()),
+            True,
+            Call("optimum"),
+            likely=lambda: [game._welfare(optimum(tried).profile)],
+            known=None if game._symbolic else lambda: optimum(tried).welfare,
+        )
+
+
+class TracedEquilibria(TracedResult, Cases[Profile]):
     """`forall` and `exists` over it settle far more values at once than a Python loop does."""
 
     complete = True
 
-    def __init__(self, game: TracedGame, time_limit: float | None = None) -> None:
-        super().__init__(game.partitions().candidates, game.listing, lambda x: game.gap(x) <= 0)
+    def __init__(self, game: TracedGame) -> None:
+        TracedResult.__init__(self, lambda: pure_equilibria(game.concrete))
+        Cases.__init__(self, game.partitions().candidates, game._covering, "agents", self._stable)
         self.game = game
+
+    def _stable(self, profile: Profile) -> Condition:
+        return compare(self.game.gap(profile), "<=", 0)
 
     def __bool__(self) -> bool:
         return bool(self.game.least_pure_gap <= 0)
 
+    def __contains__(self, profile: Profile) -> bool:
+        return bool(self._stable(profile))
+
+    def __iter__(self) -> Any:
+        if len(self.game.agents) > MAX_AGENTS_SORTED and self.partitions > MAX_SORTED:
+            return iter(self._plain())
+        return Cases.__iter__(self)
+
     @property
     def partitions(self) -> int:
-        return len(list(self))
+        return len(list(self._members()))
 
     @property
     def profiles(self) -> int:
-        return sum(perm(self.game.coalitions, max(profile) + 1) for profile in self)
+        used = (len(set(self.game._partition(profile))) for profile in self._members())
+        return sum(perm(self.game.coalitions, labels) for labels in used)
 
     @property
     def worst(self) -> "TracedOutcome | None":
-        return TracedOutcome(self, False) if self else None
+        return TracedOutcome(self.game, lambda: self._plain().worst, most=False) if self else None
 
     @property
     def best(self) -> "TracedOutcome | None":
-        return TracedOutcome(self, True) if self else None
+        return TracedOutcome(self.game, lambda: self._plain().best, most=True) if self else None
 
 
-class TracedOutcome:
-    """The equilibrium of most, or of least, welfare."""
+class TracedOutcome(TracedResult):
+    """The equilibrium of `most`, or else of least, welfare."""
 
-    def __init__(self, equilibria: TracedEquilibria, most: bool) -> None:
-        game, self._equilibria, self._pick = equilibria.game, equilibria, max if most else min
+    def __init__(self, game: TracedGame, plain: Callable[[], object], most: bool) -> None:
+        super().__init__(plain)
         parts = [
-            Guarded(game.welfare(x), cache(lambda x=x: game.gap(x) <= 0))  # type: ignore[misc]
-            for x in game.shapes()
+            Guarded(game._welfare(x), cache(partial(compare, game._gap(x), "<=", 0)))
+            for x in game._tried.shapes()
         ]
         name = f"{'best' if most else 'worst'}_equilibrium_welfare"
         self.welfare = Extreme(lambda: parts, most, Call(name))
 
-    @property
-    def profile(self) -> Profile:
-        with primitive():
-            return self._pick(self._equilibria, key=self._equilibria.game.welfare)
 
-
-class TracedSolution:
-    def __init__(self, game: TracedGame, time_limit: float | None = None) -> None:
+class TracedSolution(TracedResult):
+    def __init__(self, game: TracedGame) -> None:
+        super().__init__(lambda: solve(game.concrete))
         self.pure, self.optimum = TracedEquilibria(game), TracedOptimum(game)
 
     @property
@@ -170,11 +196,7 @@ class TracedSolution:
         return price(self.optimum, self.pure.best)
 
 
-_TRACED: dict[Any, Any] = {
-    nash_gap: TracedGap,
-    optimum: TracedOptimum,
-    pure_equilibria: TracedEquilibria,
-    solve: TracedSolution,
-}
-for solver, traced_form in _TRACED.items():
-    solver.register(TracedGame, traced_form)
+nash_gap.register(TracedGame, TracedResult.unless_options(nash_gap, TracedGap))
+optimum.register(TracedGame, TracedResult.unless_options(optimum, TracedOptimum))
+pure_equilibria.register(TracedGame, TracedResult.unless_options(pure_equilibria, TracedEquilibria))
+solve.register(TracedGame, TracedResult.unless_options(solve, TracedSolution))

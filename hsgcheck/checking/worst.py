@@ -52,14 +52,10 @@ def worst(
     if not isinstance(domain, ValuedDomain):
         raise InputError("a worst case needs a domain, such as Games(agents=4, skills=3)")
     measure = RATIOS[choice("ratio", ratio, RATIOS)] if isinstance(ratio, str) else ratio
-
-    def signed(instance: Any) -> Any:
-        value = measure(instance)
-        return -value if lowest and value is not None else value
-
+    configured = domain.configured(domain.settings("standard"))
     with searching(Workers(workers, scheduler), time_limit, progress) as context:
         try:
-            found = supremum(signed, domain.configured(domain.settings("standard")), context)
+            found = supremum(measure, -1 if lowest else 1, configured, context)
         except StatementError as error:
             raise InputError(f"{error.args[0]}, on {error.args[1][0]!r}") from error.__cause__
     return Worst(-found.value if lowest and found.value else found.value, *found[1:])

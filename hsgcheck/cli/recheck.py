@@ -1,9 +1,8 @@
 """`hsgcheck recheck`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,7 +23,7 @@ def recheck(
     from hsgcheck.recheck.certificate import check_certificate
 
     with redirect_stdout(sys.stderr):
-        replay = _replay_with(files) if files else None
+        replay = _replay_with(files or [])
         found = [
             {"file": str(file), **check_certificate(certificate, replay)._asdict()}
             for path in paths
@@ -43,11 +42,26 @@ def recheck(
     raise Exit(0 if valid else 1)
 
 
-def _replay_with(files: list[Path]) -> Any:
-    from hsgcheck.checking.certificates import replay
-    from hsgcheck.verification import gather
+def _replay_with(files: list[Path]) -> Callable[[dict[str, Any]], bool | None]:
+    """The claims' code, and so the solvers, load only if they are needed."""
+    from hsgcheck.recheck.published import RESERVED_PREFIXES
 
-    return partial(replay, {claim.id: claim for claim in gather([], files)})
+    def claims_in(files: list[Path]) -> dict[str, Any]:
+        from hsgcheck.verification import gather
+
+        return {claim.id: claim for claim in gather([], files)}
+
+    own = claims_in(files) if files else {}
+
+    def replay(certificate: dict[str, Any]) -> bool | None:
+        name = certificate["claim"]
+        if name not in own and not name.startswith(RESERVED_PREFIXES):
+            return None
+        from hsgcheck.checking import certificates
+
+        return certificates.replay(own if name in own else claims_in([]), certificate)
+
+    return replay
 
 
 def _certificates(path: Path) -> Iterator[tuple[Path, Any]]:

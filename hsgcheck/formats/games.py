@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Annotated, Any
 
+from hsgcheck.errors import InputError
 from hsgcheck.formats.schema import (
     FORMAT,
     Format,
@@ -31,12 +32,18 @@ class _Game(Section):
     format: Format = FORMAT
     name: Name = ""
     coalitions: OptionalNumber = None
+    sharing: Name = ""
     agents: Annotated[list[_Agent], at_most(LIMITS["agents"])]
     tasks: Annotated[list[_Task], at_most(LIMITS["tasks"])]
 
 
 def read_game(document: Any) -> Game:
     file = _Game.read(document)
+    if file.sharing:
+        raise InputError(
+            f"sharing: this game shares values by the rule {file.sharing!r}, which only the code "
+            "of its claim defines; `hsgcheck recheck --claims FILE.py` checks it"
+        )
     owners = [
         (f"{field}[{index}]", owner)
         for field in ("agents", "tasks")
@@ -63,8 +70,10 @@ def game_document(game: Game) -> dict[str, Any]:
         named = {} if owner.name == str(index + 1) else {"name": owner.name}
         return named | {"skills": sorted(owner.skills)}
 
+    rule = game.structure.rule
     return {
         "kind": "hsg",
+        **({"sharing": getattr(rule, "__name__", type(rule).__name__)} if rule else {}),
         "coalitions": game.coalitions,
         "agents": [entry(index, agent) for index, agent in enumerate(game.agents)],
         "tasks": [

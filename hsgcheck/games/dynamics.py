@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,8 @@ from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Move, Profile, canonical
+from hsgcheck.games.shapes import shape_of
+from hsgcheck.options import choice
 
 if TYPE_CHECKING:
     import networkx
@@ -99,6 +102,17 @@ def improvement_cycle(game: Game, rule: str = "better", epsilon: Any = 0) -> tup
     """Profiles that `rule` can visit in turn for ever. Empty if every path ends."""
     cycle = short_cycle(improvement_graph(game, rule, epsilon))
     return lifted(game, cycle, canonical if rule in CONTESTS else tuple, rule, epsilon)
+
+
+def has_cycle(game: Game, rule: str) -> bool:
+    """Whether single moves can go on for ever. Agents of equal skills are not told apart."""
+    rule, skills = choice("rule", rule, CONTESTS), game.structure.agents
+    steps = {x: {shape_of(skills, y) for y in successors(game, x, rule)} for x in game.shapes()}
+    try:
+        TopologicalSorter(steps).prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def short_cycle(graph: "networkx.DiGraph") -> list[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from operator import mul
 from typing import Any
@@ -13,6 +13,7 @@ from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
 from hsgcheck.games.profiles import Move, Profile, members_of, partitions
 from hsgcheck.games.shapes import shapes
 from hsgcheck.games.structure import Structure
+from hsgcheck.listing import Listing
 from hsgcheck.notebook import Displayed
 
 LIMITS = {"agents": 500, "coalitions": 500, "skills": 500, "tasks": 20_000}
@@ -92,7 +93,7 @@ class Game(Displayed):
 
     def with_values(self, values: Iterable[Fraction]) -> "Game":
         """The same game with other task values. It shares what was worked out from the skills."""
-        game = object.__new__(Game)
+        game = object.__new__(type(self))
         game._agents, game._skills, game._coalitions = self._agents, self._skills, self._coalitions
         game.structure = self.structure
         game._tasks = tuple(
@@ -125,11 +126,11 @@ class Game(Displayed):
 
     def profiles(self) -> Iterator[Profile]:
         """All q^n pure profiles."""
-        return product(range(self.coalitions), repeat=len(self.agents))
+        return Listing(partial(product, range(self.coalitions), repeat=len(self.agents)))
 
     def partitions(self) -> Iterator[Profile]:
         """One profile per partition. Labels are interchangeable, so these stand for all."""
-        return partitions(len(self.agents), self.coalitions)
+        return Listing(partial(partitions, len(self.agents), self.coalitions))
 
     def moves(self, profile: Iterable[int]) -> list[Move]:
         """Every change of label by one agent."""
@@ -157,7 +158,41 @@ class Game(Displayed):
 
     def gain(self, move: Move) -> Fraction:
         """What the moving agent gains."""
-        return self.utility(move.after, move.agent) - self.utility(move.profile, move.agent)
+        before, agent = self.profile(move.profile), move.agent
+        joined = members_of(self.profile(move.after), move.label)
+        return self.share(joined, agent) - self.share(members_of(before, before[agent]), agent)
+
+    def gap(self, profile: Iterable[int]) -> Fraction:
+        """The most that one agent can gain by changing its label. It is 0 at an equilibrium."""
+        gains = (
+            self.share(joined, agent) - self.share(left, agent)
+            for agent, left, joined in self._distinct_moves(self.profile(profile))
+        )
+        return max([Fraction(0), *gains])
+
+    def _distinct_moves(self, profile: Profile) -> Iterator[tuple[int, int, int]]:
+        """Each mover, with the coalition that it leaves and the one that it then is in."""
+        coalitions = {members_of(profile, label) for label in range(self.coalitions)}
+        # Agents of equal skills in one coalition have the same moves.
+        places = zip(profile, self.structure.agents, strict=True)
+        for agent in {place: agent for agent, place in enumerate(places)}.values():
+            left = members_of(profile, profile[agent])
+            yield from ((agent, left, other | 1 << agent) for other in coalitions - {left})
+
+    @cached_property
+    def least_pure_gap(self) -> Fraction:
+        """The least gap of any pure profile. It is 0 exactly if there is a pure equilibrium."""
+        from hsgcheck.games.pure import stable_partitions
+
+        if self.structure.by_equation_1 and any(stable_partitions(self)):
+            return Fraction(0)
+        return min(map(self.gap, self.shapes()))
+
+    def converges(self, rule: str = "better") -> bool:
+        """Whether every path of "better", "best" or "largest-gain" moves ends."""
+        from hsgcheck.games.dynamics import has_cycle
+
+        return not has_cycle(self, rule)
 
     def coalition_value(self, members: Iterable[int]) -> Fraction:
         """The value of the tasks that these agents can perform together."""
@@ -185,7 +220,7 @@ class Game(Displayed):
         return hash(self._identity())
 
     def _identity(self) -> tuple[object, ...]:
-        return self.agents, self.tasks, self.coalitions
+        return self._agents, self._tasks, self._coalitions, self.structure.rule
 
     def __repr__(self) -> str:
         agents = [sorted(agent.skills) for agent in self._agents]
@@ -226,6 +261,7 @@ def plain_game(given: object) -> Game:
     """For solvers that need actual values and Eq 1. Inside a claim, that makes it not linear."""
     if not isinstance(given, Game):
         raise InputError(f"expected a Game, as `load` gives for a game's file, not {given!r:.40}")
-    if not given.structure.by_equation_1:
+    game: Game = getattr(given, "concrete", given)
+    if not game.structure.by_equation_1:
         raise InputError("this solver is for Eq 1, and the game has another sharing rule")
-    return getattr(given, "concrete", given)
+    return game

@@ -73,26 +73,30 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
     interpreter = Interpreter(_primitives(certificate["instance"]), certificate["where"])
     confirmed = [_confirm(interpreter, fact) for fact in facts]
 
+    # True comparisons may be beside the point, so the claim's test or its code has to agree.
     if claim.startswith(RESERVED_PREFIXES) and not certificate["changed"]:
         require(claim in TESTS, f"claim: no witness is known to settle {claim}")
         test = TESTS[claim]
+        require(facts and not certificate["opaque"], "facts: they do not bear the witness out")
         require(premises == test.premises, f"premises: they are not those of {claim}")
+        require(not _has_own_rule(certificate["instance"]), f"sharing: {claim} is about Eq 1")
         require(interpreter.holds(test.formula), f"{claim} needs {test.formula}, which is false")
-        confirmed.append(test.formula)
-        reason = f"it settles {claim}"
-    elif replay and (replayed := replay(certificate)) is not None:
-        require(replayed, f"the code of {claim} does not bear the witness out")
-        return Finding(True, f"the code of {claim} bears it out", tuple(confirmed), premises)
-    else:
-        reason = f"its comparisons are true; that they settle {claim} rests on that claim's code"
-    require(not certificate["opaque"], f"it rests on the code of {claim}; pass it with --claims")
-    require(facts, "facts: there are none")
-    return Finding(True, reason, tuple(confirmed), premises)
+        return Finding(True, f"it settles {claim}", (*confirmed, test.formula), premises)
+    replayed = replay(certificate) if replay else None
+    if replayed is None:
+        reason = f"nothing here ties it to {claim}; pass the file of that claim with --claims"
+        return Finding(False, reason, tuple(confirmed))
+    require(replayed, f"the code of {claim} does not bear the witness out")
+    return Finding(True, f"the code of {claim} bears it out", tuple(confirmed), premises)
+
+
+def _has_own_rule(instance: dict[str, Any] | None) -> bool:
+    return instance is not None and "sharing" in instance
 
 
 def _primitives(instance: dict[str, Any] | None) -> dict[str, Callable[..., Any]]:
     primitives: dict[str, Callable[..., Any]] = {f.__name__: f for f in estimates.PRIMITIVES}
-    if instance is not None:
+    if instance is not None and not _has_own_rule(instance):
         methods = inspect.getmembers(MODELS[instance["kind"]](instance), inspect.ismethod)
         primitives |= {name: method for name, method in methods if not name.startswith("_")}
     return primitives

@@ -1,7 +1,6 @@
 """The submodular welfare problem."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -9,8 +8,12 @@ from typing import Any
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
+from hsgcheck.listing import Listing
 from hsgcheck.masks import bits
 from hsgcheck.notebook import Displayed
+from hsgcheck.symbolic.functions import smallest
+from hsgcheck.symbolic.probe import primitive
+from hsgcheck.symbolic.quantities import named
 from hsgcheck.welfare.valuations import Function, Valuation
 
 LIMITS = {"agents": 500, "items": 2000}
@@ -107,7 +110,28 @@ class Problem(Displayed):
 
     def allocations(self) -> Iterator[Allocation]:
         """All feasible allocations, those that leave items out included."""
-        return map(positions, feasible_bundles(self.quotas, len(self._items)))
+        return Listing(lambda: map(positions, feasible_bundles(self.quotas, len(self._items))))
+
+    def worst_greedy(
+        self, errors: Mapping[tuple[int, int], Fraction] | None = None, slack: Fraction | int = 0
+    ) -> Fraction:
+        """The least welfare that greedy can end with, under any way of breaking ties.
+
+        `errors` are added to its oracle's answers, by (agent, bit mask of items). Gains within
+        `slack` of the best count as ties.
+        """
+        from hsgcheck.welfare.greedy import greedy_outcomes
+        from hsgcheck.welfare.oracle import with_errors
+
+        given = errors or {}
+        with primitive():
+            oracle = with_errors(self, lambda *query: given.get(query, 0))
+            least = smallest(map(self.total, greedy_outcomes(oracle, slack)))
+        if not given and not slack:
+            return named(least, "worst_greedy")
+        agents, bundles = range(len(self._agents)), range(1 << len(self._items))
+        table = [[given.get((agent, bundle), 0) for bundle in bundles] for agent in agents]
+        return named(least, "worst_greedy", slack, table)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Problem) and self._identity() == other._identity()
@@ -139,13 +163,23 @@ def owned(owners: Iterable[int], agents: int) -> Bundles:
 
 def feasible_bundles(quotas: Sequence[int], items: int) -> Iterator[Bundles]:
     """Small ones first."""
-    pending = deque([((0,) * len(quotas), 0)])
-    while pending:
-        bundles, start = pending.popleft()
-        yield bundles
-        for item, agent in product(range(start, items), range(len(quotas))):
+
+    def extended(bundles: Bundles, start: int, more: int) -> Iterator[Bundles]:
+        if not more:
+            yield bundles
+            return
+        for item, agent in product(range(start, items - more + 1), range(len(quotas))):
             if bundles[agent].bit_count() < quotas[agent]:
-                pending.append((given_to(bundles, agent, item), item + 1))
+                yield from extended(given_to(bundles, agent, item), item + 1, more - 1)
+
+    for size in range(min(sum(quotas), items) + 1):
+        yield from extended((0,) * len(quotas), 0, size)
+
+
+def full_bundles(quotas: Sequence[int], items: int) -> Iterator[Bundles]:
+    """The allocations to which nothing can be added. One of them is optimal."""
+    size = min(sum(quotas), items)
+    return (x for x in feasible_bundles(quotas, items) if sum(x).bit_count() == size)
 
 
 def given_to(bundles: Bundles, agent: int, item: int) -> Bundles:

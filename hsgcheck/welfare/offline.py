@@ -12,6 +12,7 @@ from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, generator, require_known_options
+from hsgcheck.symbolic.probe import Undecided, current, halt
 from hsgcheck.welfare import pipage
 from hsgcheck.welfare.adversary import Errors, worst_errors
 from hsgcheck.welfare.continuous import Fractional, Point, continuous_greedy
@@ -50,6 +51,8 @@ class _OnDemand:
             raise AttributeError(self.name)  # which tells dataclass that there is no default
         if callable(value := vars(result)[self.name]):
             value = vars(result)[self.name] = value()
+        if value is None and current().exact:
+            halt(Undecided("an algorithm's mean cannot be had exactly, and one draw will not do"))
         return value
 
 

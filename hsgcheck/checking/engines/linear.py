@@ -19,34 +19,39 @@ from hsgcheck.checking.effort import (
     SOLVER_RLIMIT,
     at_effort,
 )
-from hsgcheck.checking.engines.outcome import Context, Outcome, chunks, counted
+from hsgcheck.checking.engines.outcome import Context, Outcome, Status, chunks, counted
 from hsgcheck.checking.engines.regions import Uncovered, Values, new_context
-from hsgcheck.checking.evaluation import Statement, explore
-from hsgcheck.checking.probe import Undecided, satisfied
+from hsgcheck.checking.engines.renamings import Renamings
+from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.exact import over_common_denominator
+from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, satisfied
 
 FAMILIES_PER_CHUNK = 12
 ROUNDED_TOPS = (*range(1, 25), 32, 48, 64, 100, 200, 1000)
 METHOD = "z3 over all values"
 
 
-class Verdict(NamedTuple):
-    """`decided` with a `failure` means that no failure in this family has fewer parts."""
+class Searched(NamedTuple):
+    """`decided` with a `failure` means that no failure in this family has fewer parts.
+
+    `untraceable` says why the statement could not be traced, if it could not.
+    """
 
     family: Family
     runs: int
+    read: frozenset[Aspect]
     informative: bool
     decided: bool
     failure: Values | None
+    untraceable: str
 
 
 class FamilySearch:
-    def __init__(
-        self, statement: Statement, domain: ValuedDomain, family: Family, limit: int, z3: Any
-    ) -> None:
-        self.statement, self.domain, self.family, self.limit = statement, domain, family, limit
+    def __init__(self, evaluator: Evaluator, family: Family, limit: int, z3: Any) -> None:
+        self.evaluator, self.family, self.limit = evaluator, family, limit
         self.uncovered = Uncovered(family, z3, max(SOLVER_RLIMIT, limit * RLIMIT_PER_REGION))
         self.runs = 0
+        self.read: frozenset[Aspect] = frozenset()
         self.informative = False
         self.best: Values | None = None
 
@@ -54,13 +59,22 @@ class FamilySearch:
         if self.runs >= self.limit:
             raise Undecided("the budget is spent")
         self.runs += 1
-        evaluation = explore(self.statement, self.domain, self.family, values)
+        try:
+            evaluation = self.evaluator.explore(self.family, values)
+        except Untraceable as refusal:
+            _, plain_run_failed = refusal.args
+            self.best = values if plain_run_failed else self.best
+            raise
+        self.read |= evaluation.probe.read
         self.informative |= evaluation.informative
         if evaluation.holds:
             self.uncovered.cover(evaluation.region)
         else:
             self.best = values
         return not evaluation.holds
+
+    def fails_at_start(self) -> bool:
+        return self.family.start is not None and self.fails_at(self.family.start)
 
     def find(self, restriction: str = "") -> bool:
         """Look for a failure that meets the restriction, and keep it as `best`."""
@@ -81,16 +95,24 @@ class FamilySearch:
                 least = bound + 1
         self.uncovered.require(f"(<= {term} {measure(self.best)})")
 
-    def verdict(self) -> Verdict:
-        decided = False
-        with suppress(Undecided):
-            if (self.fails_at(self.family.start) or self.find()) and self.family.most_parts:
+    def search(self) -> Searched:
+        decided, untraceable = False, ""
+        try:
+            if (self.fails_at_start() or self.find()) and self.family.most_parts:
                 self.minimise(self.uncovered.parts, parts, least=1)
             decided = True
-        return Verdict(self.family, self.runs, self.informative, decided, self.best)
+        except Untraceable as refusal:
+            untraceable = refusal.args[0]
+        except Undecided:
+            pass
+        return Searched(
+            self.family, self.runs, self.read, self.informative, decided, self.best, untraceable
+        )
 
     def _roundings(self, values: Values) -> Iterator[Values]:
         """Whole multiples, which are far cheaper to try than z3's search for whole values."""
+        if self.family.allowed:
+            return
         exact = max(over_common_denominator(values)[0])
         for top in dict.fromkeys([*(t for t in ROUNDED_TOPS if t < exact), exact]):
             rounded = [round(value * top / max(values)) for value in values]
@@ -101,7 +123,7 @@ class FamilySearch:
         """A failure with no more parts, and the smallest whole values if there are any."""
         self.best, names = failure, self.uncovered.names
         self.uncovered.rlimit = SOLVER_RLIMIT // 4  # neat values are not worth a long wait
-        with suppress(Undecided):
+        with suppress(Undecided, Untraceable):
             if self.family.most_parts:
                 self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
             whole = f"(and {' '.join(f'(is_int {name})' for name in names)})"
@@ -121,73 +143,88 @@ def parts(values: Values) -> int:
     return sum(value > 0 for value in values)
 
 
-def _search(
-    statement: Statement, domain: ValuedDomain, limit: int, families: list[Family]
-) -> list[Verdict]:
-    z3 = new_context()
-    return [FamilySearch(statement, domain, family, limit, z3).verdict() for family in families]
+def _search(evaluator: Evaluator, limit: int, families: list[Family]) -> list[Searched]:
+    z3, found = new_context(), []
+    for family in families:
+        found.append(FamilySearch(evaluator, family, limit, z3).search())
+        if found[-1].untraceable:
+            break
+    return found
 
 
-def _tidied(statement: Statement, domain: ValuedDomain, limit: int, verdict: Verdict) -> Any:
-    assert verdict.failure is not None
-    tidying = FamilySearch(statement, domain, verdict.family, 10 * limit, new_context())
-    return verdict.family.instance(tidying.tidy(verdict.failure))
+def _tidied(evaluator: Evaluator, limit: int, found: Searched) -> Any:
+    assert found.failure is not None
+    tidying = FamilySearch(evaluator, found.family, 10 * limit, new_context())
+    return found.family.instance(tidying.tidy(found.failure))
 
 
-def _failures(statement: Statement, domain: ValuedDomain, limit: int, family: Family) -> list[Any]:
-    (verdict,) = _search(statement, domain, limit, [family])
-    return [] if verdict.failure is None else [_tidied(statement, domain, limit, verdict)]
+def _search_and_tidy(evaluator: Evaluator, limit: int, family: Family) -> tuple[Searched, Any]:
+    (found,) = _search(evaluator, limit, [family])
+    return found, None if found.failure is None else _tidied(evaluator, limit, found)
 
 
-def counterexamples(statement: Statement, domain: ValuedDomain, context: Context) -> Iterator[Any]:
+def counterexamples(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Iterator[Any]:
     """One from each family that has any, so no two are alike up to renaming. Small ones first."""
-    search = partial(_failures, statement, domain, at_effort(REGIONS_PER_STRUCTURE, context.effort))
-    families = (family for size in domain.families() for family in size.members)
-    return chain.from_iterable(context.map(search, families))
+    search = partial(_search_and_tidy, evaluator, at_effort(REGIONS_PER_STRUCTURE, context.effort))
+    renamings, failed = Renamings(domain, context), set()
+    for size, _ in renamings.batches():
+        for found, witness in context.map(search, size.members):
+            if witness is None:
+                renamings.searched(found.family, found.read, found.runs)
+            elif (shape := domain.shape_of(witness)) not in failed:
+                failed.add(shape)
+                yield witness
 
 
-def decide_for_all_values(statement: Statement, domain: ValuedDomain, context: Context) -> Outcome:
-    """Raises NotLinear if the statement turns out to need actual values."""
+def decide_for_all_values(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Outcome:
     limit = min(at_effort(REGIONS_PER_STRUCTURE, context.effort), context.budget)
-    search = partial(_search, statement, domain, limit)
+    search, renamings = partial(_search, evaluator, limit), Renamings(domain, context)
     checked = undecided = runs = 0
-    failures: list[Verdict] = []
-    stopped, interrupted, name = False, False, "the first size"
+    failures: list[Searched] = []
+    stopped, interrupted, name, untraceable = False, False, "the first size", ""
     try:
-        for name, families in domain.families():
-            for verdicts in context.map(search, chunks(families, FAMILIES_PER_CHUNK)):
-                runs += sum(verdict.runs for verdict in verdicts)
-                checked += sum(v.decided and v.informative for v in verdicts)
-                undecided += sum(not verdict.decided for verdict in verdicts)
-                failures += [verdict for verdict in verdicts if verdict.failure is not None]
-                context.progress(f"{name}: {counted(checked, domain.FAMILY)}")
-                if any(_size(failure) <= 1 for failure in failures):
-                    break
-                if stopped := runs > context.budget:
-                    break
-            if failures or stopped:
+        for (this_size, families), renamed in renamings.batches():
+            if failures and this_size != name:
                 break
+            name = this_size
+            searched = context.map(search, chunks(families, FAMILIES_PER_CHUNK))
+            for found in chain.from_iterable(searched):
+                renamings.searched(found.family, found.read, found.runs)
+                runs += 0 if renamed else found.runs
+                checked += found.decided and found.informative
+                undecided += not found.decided
+                failures += [] if found.failure is None else [found]
+                context.progress(f"{name}: {counted(checked, domain.FAMILY)}")
+                untraceable, stopped = found.untraceable, runs > context.budget
+                if untraceable or stopped or any(_size(failure) <= 1 for failure in failures):
+                    break
+            else:
+                continue
+            break
     except KeyboardInterrupt:
         stopped = interrupted = True
 
-    bounds, done = f"{domain.describe()}; {domain.VALUES}", counted(checked, domain.FAMILY)
+    smallest = min(failures, key=_size, default=None)
+    witness = smallest and _tidied(evaluator, 0 if interrupted else limit, smallest)
+    bounds, done = renamings.describe(), counted(checked, domain.FAMILY)
+    if untraceable and all(failure.untraceable for failure in failures):
+        return Outcome("untraceable", METHOD, untraceable, 0, witness)
     if failures:
-        smallest = min(failures, key=_size)
-        witness = _tidied(statement, domain, 0 if interrupted else limit, smallest)
         minimality = (
             "It is not proved to be smallest, as part of the search was left undecided."
-            if undecided or stopped
+            if undecided or stopped or not renamings.complete
             else f"It is proved smallest in {domain.ORDER}, among: {bounds}."
         )
         return Outcome(
             "fails", METHOD, bounds, checked, witness, minimality, interrupted=interrupted
         )
     if stopped or undecided:
-        reason = f"stopped within {name}" if stopped else "the others spent their budget"
+        reason = f"stopped within {name}" if stopped else "the others were not decided"
         scope = f"{bounds}: holds on {done}, {undecided:,} undecided; {reason}"
         return Outcome("unfinished", METHOD, scope, checked, interrupted=interrupted)
-    return Outcome("holds", METHOD, f"{bounds} ({done})", checked)
+    status: Status = "holds" if renamings.complete else "sampled"
+    return Outcome(status, METHOD, f"{bounds} ({done})", checked)
 
 
-def _size(verdict: Verdict) -> int:
-    return parts(verdict.failure or ()) if verdict.family.most_parts else 0
+def _size(found: Searched) -> int:
+    return parts(found.failure or ()) if found.family.most_parts else 0

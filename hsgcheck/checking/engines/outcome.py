@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from hsgcheck.formats.evidence import Evidence
 
-Status = Literal["holds", "sampled", "fails", "contradicted", "unfinished"]
+Status = Literal["holds", "sampled", "fails", "contradicted", "unfinished", "untraceable"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,11 @@ class Context:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`checked` counts only instances, or families, of which the statement said something."""
+    """`checked` counts only instances, or families, of which the statement said something.
+
+    `doubt` says why a plain run had no exact result, if one had none. If the statement is
+    "untraceable", `scope` says why.
+    """
 
     status: Status
     method: str
@@ -34,6 +38,7 @@ class Outcome:
     minimality: str = ""
     evidence: list[Evidence] = field(default_factory=list)
     interrupted: bool = False
+    doubt: str = ""
 
 
 def counted(count: int, noun: str) -> str:

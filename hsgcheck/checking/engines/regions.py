@@ -7,7 +7,7 @@ from math import gcd
 from typing import Any
 
 from hsgcheck.checking.domains import Family
-from hsgcheck.checking.probe import Acyclic, Constraint, Undecided, Wall
+from hsgcheck.symbolic.probe import Acyclic, Constraint, Undecided, Wall
 
 Values = tuple[Fraction, ...]
 Row = tuple[int, ...]
@@ -25,7 +25,7 @@ class Uncovered:
 
     def __init__(self, family: Family, context: Any, rlimit: int) -> None:
         self.family, self.context, self.rlimit = family, context, rlimit
-        self.names = [f"v{index}" for index in range(len(family.start))]
+        self.names = [f"v{index}" for index in range(family.width)]
         self.total = f"(+ 0 {' '.join(self.names)})"
         self.parts = f"(+ 0 {' '.join(f'(ite (> {name} 0) 1 0)' for name in self.names)})"
         self._flags = 0
@@ -39,6 +39,10 @@ class Uncovered:
         solver.set("rlimit", self.rlimit, "ctrl_c", False)
         declared = [f"(declare-const {name} Real)(assert (>= {name} 0))" for name in self.names]
         rules = [self.text(constraint) for constraint in self.family.constraints]
+        if allowed := self.family.allowed:
+            numbers = [f"(/ {x.numerator} {x.denominator})" for x in allowed]
+            options = (" ".join(f"(= {name} {x})" for x in numbers) for name in self.names)
+            rules += [f"(or false {option})" for option in options]
         if (self.family.most_parts or len(self.names)) < len(self.names):
             rules.append(f"(<= {self.parts} {self.family.most_parts})")
         solver.from_string("".join(declared) + "".join(f"(assert {rule})" for rule in rules))
@@ -69,7 +73,10 @@ class Uncovered:
             self._all_covered = True
 
     def _cycle_exists(self, graph: Acyclic) -> str:
-        """There is one exactly if some nodes each have an edge to another of them."""
+        """A formula that holds exactly if the graph has a cycle.
+
+        It has one exactly if some of its nodes each have an edge to one of those nodes.
+        """
         names = {node: self._flag() for node in dict.fromkeys(edge[0] for edge in graph.edges)}
         text = cache(lambda constraint: self.text(_reduced(constraint)))
         onward: dict[str, list[str]] = {name: [] for name in names.values()}

@@ -6,11 +6,13 @@ from threading import RLock
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
+
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.effort import HYPOTHESIS_EXAMPLES, at_effort
 from hsgcheck.checking.engines.outcome import Context, Outcome, counted
-from hsgcheck.checking.evaluation import Statement, evaluate, strain
-from hsgcheck.checking.probe import Undecided
+from hsgcheck.checking.evaluation import Evaluator, strain
+from hsgcheck.symbolic.probe import Undecided
 
 METHOD = "Hypothesis"
 _ONE_AT_A_TIME = RLock()  # a Dask worker may run several claims in threads
@@ -20,21 +22,25 @@ class _Fails(Exception):
     """Carries the instance out of Hypothesis, which raises the smallest last."""
 
 
-def sample_and_shrink(statement: Statement, domain: ValuedDomain, context: Context) -> Outcome:
+def sample_and_shrink(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Outcome:
     import hypothesis
 
     checked: set[Any] = set()
+    doubts: list[str] = []
     examples = min(at_effort(HYPOTHESIS_EXAMPLES, context.effort), context.budget)
 
     def attempt(instance: Any) -> None:
-        with suppress(Undecided):
-            evaluation = evaluate(statement, domain, instance)
-            if not evaluation.holds:
-                raise _Fails(instance)
-            if evaluation.informative:
-                checked.add(instance)
-                if pair := evaluation.tightest():
-                    hypothesis.target(strain(pair))
+        try:
+            run = evaluator.check(instance)
+        except Undecided as reason:
+            doubts.append(reason.args[0])
+            return
+        if not run.holds:
+            raise _Fails(instance)
+        if run.informative:
+            checked.add(instance)
+            if pair := evaluator.tightest(instance):
+                hypothesis.target(strain(pair))
 
     settings = hypothesis.settings(
         hypothesis.settings.get_profile("default"),
@@ -48,8 +54,8 @@ def sample_and_shrink(statement: Statement, domain: ValuedDomain, context: Conte
         verbosity=hypothesis.Verbosity.quiet,
     )
     try:
-        if examples:
-            with _isolated():
+        if examples and domain.random_member(np.random.default_rng(0)) is not None:
+            with _isolated(), suppress(hypothesis.errors.Unsatisfiable):
                 test = hypothesis.given(domain.strategy())(attempt)
                 hypothesis.seed(context.seed)(settings(test))()
     except _Fails as failure:
@@ -59,7 +65,8 @@ def sample_and_shrink(statement: Statement, domain: ValuedDomain, context: Conte
         )
     except KeyboardInterrupt:
         return Outcome("unfinished", METHOD, "sampling stopped", len(checked), interrupted=True)
-    return Outcome("sampled", METHOD, counted(len(checked), f"sampled {domain.UNIT}"), len(checked))
+    scope = f"{counted(len(checked), domain.UNIT)} from Hypothesis"
+    return Outcome("sampled", METHOD, scope, len(checked), doubt=min(doubts, default=""))
 
 
 @contextmanager

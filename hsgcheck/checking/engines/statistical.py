@@ -1,21 +1,24 @@
 """Exact binomial tests of "on every game, a run satisfies this with probability at least p".
 
 The number of runs is fixed beforehand, and the claim's chance of error is split among its games.
+Only the runs that the statement says something of count.
 """
 
+from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hsgcheck.checking.engines.bounds import Pair, bound_evidence
-from hsgcheck.checking.engines.outcome import Context, Outcome, Status
-from hsgcheck.checking.evaluation import Statement, evaluate
+from hsgcheck.checking.engines.outcome import Context, Outcome, counted
+from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.experiments import Experiments
 from hsgcheck.checking.run_domain import Runs
 from hsgcheck.formats.evidence import Constant
 
 METHOD = "exact binomial test"
+CONFIDENCE = 0.95
 
 
 class Sample(NamedTuple):
@@ -25,11 +28,32 @@ class Sample(NamedTuple):
     game: Any
 
 
-def _sample(statement: Statement, domain: Runs | Experiments, job: tuple[Any, int]) -> Sample:
-    results = [evaluate(statement, domain, run) for run in domain.play(*job)]
-    pairs = [(float(a), float(b)) for result in results for a, b in result.condition.bounds]
-    failures = sum(not result.holds for result in results)
-    return Sample(failures, sum(result.informative for result in results), pairs, job[0])
+def _sample(evaluator: Evaluator, domain: Runs | Experiments, job: tuple[Any, int]) -> Sample:
+    failures = informative = 0
+    pairs: list[Pair] = []
+    for member in domain.play(*job):
+        run = evaluator.plain(member)
+        pairs += run.probe.bounds
+        failures += not run.holds
+        if run.holds and False in run.probe.premises:
+            # Real bools cannot say whether that false premise is why the statement holds.
+            run = evaluator.explain(member, holds=True) or run
+        informative += run.informative
+    return Sample(failures, informative, pairs, job[0])
+
+
+def _chance_of_so_many(sample: Sample, allowed: Fraction) -> float:
+    """Of at least this many failures, if each run fails with the chance allowed."""
+    from scipy.special import bdtrc
+
+    if not sample.failures:
+        return 1.0
+    return float(bdtrc(sample.failures - 1, sample.informative, float(allowed)))
+
+
+def _failure_ceiling(sample: Sample) -> float:
+    """The one-sided upper confidence bound on the chance of a failure."""
+    return failure_interval(sample.failures, sample.informative, 2 * (1 - CONFIDENCE))[1]
 
 
 def failure_interval(failures: int, runs: int, miss: float = 0.05) -> tuple[float, float]:
@@ -41,41 +65,44 @@ def failure_interval(failures: int, runs: int, miss: float = 0.05) -> tuple[floa
     return float(low), float(high)
 
 
-def count_failures(statement: Statement, domain: Runs | Experiments, context: Context) -> Outcome:
-    from scipy.special import bdtrc
-
+def count_failures(evaluator: Evaluator, domain: Runs | Experiments, context: Context) -> Outcome:
     games, rng = domain.chosen_games(context.seed), np.random.default_rng([context.seed, 1])
     jobs = list(zip(games, rng.integers(2**62, size=len(games)).tolist(), strict=True))
     samples: list[Sample] = []
     try:
-        for sample in context.map(partial(_sample, statement, domain), jobs):
+        for sample in context.map(partial(_sample, evaluator, domain), jobs):
             samples.append(sample)
             context.progress(f"{len(samples)} of {len(games)} {domain.noun}s")
     except KeyboardInterrupt:
         scope = f"{domain.describe()}: stopped after {len(samples)} {domain.noun}s"
         return Outcome("unfinished", METHOD, scope, len(samples), interrupted=True)
-    checked = sum(sample.informative for sample in samples)
-    if not checked:
+    telling = [sample for sample in samples if sample.informative]
+    if not telling:
         return Outcome("sampled", METHOD, domain.describe(), 0)
+    return _weigh(telling, domain, len(games), context.error / len(games))
 
-    allowed, runs = 1 - domain.probability, domain.runs
-    worst = max(samples, key=lambda s: (s.failures, -len(repr(s.game))))
-    p_value = float(bdtrc(worst.failures - 1, runs, float(allowed))) if worst.failures else 1.0
-    low, high = failure_interval(worst.failures, runs)
-    rate = f"{worst.failures}/{runs} (95% interval {low:.2g} to {high:.2g})"
-    evidence = [
-        *bound_evidence((pair for sample in samples for pair in sample.pairs), "run"),
-        Constant(f"Failure rate on the worst {domain.noun}", f"≤ {float(allowed):g}", rate),
-    ]
-    scope, level = domain.describe(), context.error / len(games)
-    status: Status = "sampled"
+
+def _weigh(samples: list[Sample], domain: Runs | Experiments, games: int, level: float) -> Outcome:
+    allowed, checked = 1 - domain.probability, sum(sample.informative for sample in samples)
+    scope = domain.describe()
+    if checked < games * domain.runs:
+        scope += f", of which {checked:,} on {counted(len(samples), domain.noun)} say something"
+    worst = min(samples, key=lambda s: (_chance_of_so_many(s, allowed), len(repr(s.game))))
+    p_value = _chance_of_so_many(worst, allowed)
+    if p_value > level:
+        worst = max(samples, key=lambda s: (_failure_ceiling(s), -len(repr(s.game))))
+    low, high = failure_interval(worst.failures, worst.informative)
+    rate = f"{worst.failures}/{worst.informative} (95% interval {low:.2g} to {high:.2g})"
+    failing = Constant(f"Failure rate on the worst {domain.noun}", f"≤ {float(allowed):g}", rate)
+    bounds = bound_evidence((pair for sample in samples for pair in sample.pairs), "run")
+
     if p_value <= level:
-        status, scope = "contradicted", f"{scope}; p = {p_value:.1g}, tested at {level:.1g}"
-        evidence.insert(0, evidence.pop())
-    elif worst.failures > allowed * runs:
-        status, scope = (
-            "unfinished",
-            f"{scope}: too many failures to support it, too few to be sure",
-        )
-    witness = None if status == "sampled" else worst.game
-    return Outcome(status, METHOD, scope, checked, witness, evidence=evidence)
+        scope += f"; p = {p_value:.1g}, tested at {level:.1g}"
+        return Outcome("contradicted", METHOD, scope, checked, worst.game, "", [failing, *bounds])
+    if _failure_ceiling(worst) <= allowed:
+        return Outcome("sampled", METHOD, scope, checked, evidence=[*bounds, failing])
+    scope += (
+        f": too few to tell, as {worst.informative - worst.failures} of {worst.informative} show "
+        f"a probability of only {1 - _failure_ceiling(worst):.3g} with 95% confidence"
+    )
+    return Outcome("unfinished", METHOD, scope, checked, worst.game, evidence=[*bounds, failing])

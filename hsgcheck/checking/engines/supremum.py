@@ -10,21 +10,33 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import chain, islice
+from numbers import Real
 from typing import Any, NamedTuple
 
-from hsgcheck.checking.conditions import Condition, assume
+import numpy as np
+
 from hsgcheck.checking.domains import Family, ValuedDomain
-from hsgcheck.checking.effort import REGIONS_PER_STRUCTURE, RUNS_OF_STATEMENT, at_effort
-from hsgcheck.checking.engines.choice import decide
-from hsgcheck.checking.engines.linear import FAMILIES_PER_CHUNK, FamilySearch
+from hsgcheck.checking.effort import (
+    GUARDING_MEMBERS,
+    REGIONS_PER_STRUCTURE,
+    RUNS_OF_STATEMENT,
+    SAMPLED_MEMBERS,
+    at_effort,
+)
+from hsgcheck.checking.engines.exhaustive import LISTED_VALUES_PER_RUN
+from hsgcheck.checking.engines.linear import FAMILIES_PER_CHUNK, FamilySearch, decide_for_all_values
 from hsgcheck.checking.engines.outcome import Context, chunks, counted
+from hsgcheck.checking.engines.random_members import try_random_members
 from hsgcheck.checking.engines.regions import Values, new_context
-from hsgcheck.checking.evaluation import evaluate, explore
-from hsgcheck.checking.probe import NotLinear, Undecided
-from hsgcheck.checking.quantities import Linear, Ratio, quantity
+from hsgcheck.checking.engines.renamings import BY_REQUEST, Renamings
+from hsgcheck.checking.evaluation import DIFFERS, Evaluator
+from hsgcheck.symbolic.conditions import assume
+from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, current, halt
+from hsgcheck.symbolic.quantities import Irrational, Linear, Quantity, Ratio, quantity
 
 Measure = Callable[[Any], Any]
-Bound = Any  # a Fraction, or an infinite float
+Bound = Fraction | float  # a float is infinite, unless the measure itself gives floats
 
 NEAR = Fraction(1, 1000)
 
@@ -40,34 +52,52 @@ class Supremum(NamedTuple):
 
 
 @dataclass
-class Below:
-    """The statement that the measure is below `bound`, wherever it is not None."""
+class Measured:
+    """Notes `sign` times the value of `function`. As a statement, it holds wherever that exists."""
 
-    measure: Measure
+    function: Measure
+    sign: int
+
+    def value(self, instance: object) -> Any:
+        value = self.function(instance)
+        assume(value is not None)
+        if isinstance(value, Irrational) or not isinstance(value, Quantity | Real):
+            raise TypeError(f"a worst case needs a rational number, not {value!r:.40}")
+        if isinstance(value, float) and math.isnan(value):
+            raise ValueError("the ratio is NaN")
+        if isinstance(value, float) and math.isfinite(value) and current().has_variables:
+            halt(Untraceable("it calculates in floats"))
+        return value if self.sign > 0 else -value
+
+    def __call__(self, instance: object) -> Any:
+        value = self.value(instance)
+        if isinstance(value, Quantity):
+            sides = (value.dividend, value.divisor) if isinstance(value, Ratio) else (value, 1)
+            value = tuple(quantity(side).settled() for side in sides)
+        current().noted = value
+        return True
+
+
+@dataclass
+class Below(Measured):
+    """The statement that the measure is at most `bound`, or `strictly` below it."""
+
     bound: Bound
     strictly: bool = False
 
-    def __call__(self, instance: Any) -> Any:
-        value = self.measure(instance)
-        assume(value is not None)
-        if isinstance(value, float) and math.isinf(value):
-            return value < self.bound if self.strictly else value <= self.bound
-        if isinstance(self.bound, float):
-            return self.bound > 0
-        return quantity(value) < self.bound if self.strictly else quantity(value) <= self.bound
+    def __call__(self, instance: object) -> Any:
+        value = self.value(instance)
+        return value < self.bound if self.strictly else value <= self.bound
 
 
-def _as_quotient(measure: Measure, instance: Any) -> Condition:
-    value = measure(instance)
-    assume(value is not None)
-    if isinstance(value, float) and math.isinf(value):
-        return Condition(True, where={"infinite": value})
-    number = quantity(value)
-    sides = (number.dividend, number.divisor) if isinstance(number, Ratio) else (number, 1)
-    top, bottom = (quantity(side).settled() for side in sides)
-    if not isinstance(top, Linear) or not isinstance(bottom, Linear):
-        raise TypeError("a worst case needs a rational quantity")
-    return Condition(True, where={"top": top, "bottom": bottom})
+def _below(measured: Measured, bound: Bound, strictly: bool = False) -> Below:
+    return Below(measured.function, measured.sign, bound, strictly)
+
+
+def _plain_value(measuring: Evaluator, instance: object) -> Any:
+    """None where the measure says nothing."""
+    value: Any = measuring.plain(instance).probe.noted
+    return value if value is None or isinstance(value, float) else quantity(value).exact
 
 
 class Climb(NamedTuple):
@@ -75,110 +105,146 @@ class Climb(NamedTuple):
     decided: bool
     family: Family
     values: Values | None
+    read: frozenset[Aspect]
+    runs: int
 
 
-def _climb(
-    measure: Measure, domain: ValuedDomain, limit: int, floor: Bound, family: Family, z3: Any
-) -> Climb:
-    statement = Below(measure, floor)
-    search = FamilySearch(statement, domain, family, limit, z3)
-    with suppress(Undecided):
-        failing = search.fails_at(family.start)
-        while statement.bound < math.inf and (failing or search.find()):
-            statement.bound, failing = _regional_supremum(measure, search), False
-        return Climb(statement.bound, True, family, search.best)
-    return Climb(statement.bound, False, family, search.best)
+def _climb_all(
+    measured: Measured, domain: ValuedDomain, limit: int, floor: Bound, families: list[Family]
+) -> list[Climb]:
+    statement, z3 = _below(measured, floor), new_context()
+    bounding, measuring = Evaluator(statement, domain), Evaluator(measured, domain)
+    climbs = []
+    for family in families:
+        search, decided = FamilySearch(bounding, family, limit, z3), False
+        with suppress(Undecided):
+            failing = search.fails_at_start()
+            while statement.bound < math.inf and (failing or search.find()):
+                statement.bound, failing = _regional_supremum(measuring, search), False
+            decided = True
+        climbs.append(
+            Climb(statement.bound, decided, family, search.best, search.read, search.runs)
+        )
+    return climbs
 
 
-def _regional_supremum(measure: Measure, search: FamilySearch) -> Bound:
-    assert search.best is not None
-    found = explore(partial(_as_quotient, measure), search.domain, search.family, search.best)
-    forms, region = found.condition.where, [c for c in found.region if isinstance(c, tuple)]
-    if "infinite" in forms:
-        return math.inf
+def _regional_supremum(measuring: Evaluator, search: FamilySearch) -> Bound:
+    """Over a region around the values at which the bound has just failed."""
+    family, values = search.family, search.best
+    assert values is not None
+    here = _plain_value(measuring, family.instance(values))
+    if family.allowed or here == math.inf:
+        return here
+    found = measuring.explore(family, values)
+    noted: Any = found.probe.noted
+    if not isinstance(noted, tuple):
+        noted = quantity(noted), quantity(1)
+    top, bottom = noted
+    region = [wall for wall in found.region if isinstance(wall, tuple)]
+    is_linear = isinstance(top, Linear) and isinstance(bottom, Linear)
+    if not is_linear or top.at(found.probe.point) != here * bottom.at(found.probe.point):
+        raise Untraceable(DIFFERS)
     if len(region) < len(found.region):
-        raise NotLinear
-    if (search.family.most_parts or math.inf) < len(search.best):
-        region.append(((0, *(-(value == 0) for value in search.best)), ">="))
-    top, bottom = forms["top"], forms["bottom"]
+        raise Untraceable("it depends on whether moves can cycle")
+    if (family.most_parts or math.inf) < len(values):
+        region.append(((0, *(-(value == 0) for value in values)), ">="))
     most = search.uncovered.supremum(region, top.coefficients, bottom.coefficients)
     return math.inf if most is None else most * bottom.denominator / top.denominator
 
 
-def _climb_all(
-    measure: Measure, domain: ValuedDomain, limit: int, floor: Bound, families: list[Family]
-) -> list[Climb]:
-    z3, climbs = new_context(), []
-    for family in families:
-        climbs.append(_climb(measure, domain, limit, floor, family, z3))
-        floor = climbs[-1].bound
-    return climbs
+def supremum(measure: Measure, sign: int, domain: ValuedDomain, context: Context) -> Supremum:
+    """Of `sign` times the measure: over all values if it can be traced, or else plainly."""
+    measured = Measured(measure, sign)
+    try:
+        return _over_all_values(measured, domain, context)
+    except Untraceable as refusal:
+        found = _over_plain_instances(Evaluator(measured, domain), domain, context)
+        return found._replace(scope=f"{refusal.args[0]}, so: {found.scope}")
 
 
-def supremum(measure: Measure, domain: ValuedDomain, context: Context) -> Supremum:
-    """Over all values if the measure is a quotient of linear ones, and otherwise over a grid."""
-    if not domain.on_grid_only():
-        with suppress(NotLinear):
-            return _over_all_values(measure, domain, context)
-    return _over_grid(measure, domain, context)
-
-
-def _over_all_values(measure: Measure, domain: ValuedDomain, context: Context) -> Supremum:
-    limit, scope = (
-        at_effort(REGIONS_PER_STRUCTURE, context.effort),
-        f"{domain.describe()}; {domain.VALUES}",
-    )
+def _over_all_values(measured: Measured, domain: ValuedDomain, context: Context) -> Supremum:
+    limit, renamings = at_effort(REGIONS_PER_STRUCTURE, context.effort), Renamings(domain, context)
     best: Climb | None = None
+    bound: Bound = -math.inf
     done = undecided = 0
-    name, complete = "the first size", False
+    name, finished = "the first size", False
     with suppress(KeyboardInterrupt):
-        for name, families in domain.families():
-            climb = partial(_climb_all, measure, domain, limit, best.bound if best else -math.inf)
-            for climbs in context.map(climb, chunks(families, FAMILIES_PER_CHUNK)):
-                for found in climbs:
-                    if found.bound > (best.bound if best else -math.inf):
-                        best = found
-                    done, undecided = done + found.decided, undecided + (not found.decided)
+        for (name, families), _ in renamings.batches():
+            climb = partial(_climb_all, measured, domain, limit, bound)
+            climbs = context.map(climb, chunks(families, FAMILIES_PER_CHUNK))
+            for found in chain.from_iterable(climbs):
+                renamings.searched(found.family, found.read, found.runs)
+                if found.bound > bound:
+                    best, bound = found, found.bound
+                done, undecided = done + found.decided, undecided + (not found.decided)
                 context.progress(f"{name}: {counted(done, domain.FAMILY)}")
-            if best and best.bound == math.inf:
-                undecided = 0
+            if bound == math.inf:
                 break
-        complete = not undecided
+        finished = True
+    scope = renamings.describe()
+    complete = bound == math.inf or (finished and not undecided and renamings.complete)
     if not complete:
         scope += f": {counted(done, domain.FAMILY)} done, {undecided} undecided, up to {name}"
     if best is None or best.values is None:
-        return Supremum(None, None, complete, False, scope)
-    instance = best.family.instance(best.values)
-    near = (
-        Fraction(1) / NEAR
-        if best.bound == math.inf
-        else best.bound - max(abs(best.bound), 1) * NEAR
-    )
-    with suppress(KeyboardInterrupt):
-        for statement in (Below(measure, best.bound, True), Below(measure, near))[: 2 * complete]:
-            outcome = decide(statement, domain, context)
-            if outcome.status == "fails":
-                instance = outcome.witness
-                break
-            complete &= outcome.status == "holds"
-    attained = not evaluate(Below(measure, best.bound, True), domain, instance).holds
-    return Supremum(best.bound, instance, complete, attained, scope)
+        found_first = Supremum(None, None, complete, False, scope)
+    else:
+        found_first = Supremum(bound, best.family.instance(best.values), complete, False, scope)
+    return _confirmed(found_first, measured, domain, context if finished else None)
 
 
-def _over_grid(measure: Measure, domain: ValuedDomain, context: Context) -> Supremum:
-    best: Bound = -math.inf
-    witness, tried, complete = None, 0, False
-    with suppress(KeyboardInterrupt):
-        instances = (instance for size in domain.sizes() for instance in size.members)
-        for tried, instance in enumerate(instances, 1):
-            forms = evaluate(partial(_as_quotient, measure), domain, instance).condition.where
-            if forms and (value := forms.get("infinite") or forms["top"].exact) > best:
-                best, witness = value, instance
-            if tried >= min(context.budget, RUNS_OF_STATEMENT.standard):
-                break
-        else:
-            complete = domain.on_grid_only()
-    scope = f"{domain.describe()}; {domain.describe_grid()} ({counted(tried, domain.UNIT)})"
-    return Supremum(
-        None if witness is None else best, witness, complete, witness is not None, scope
+def _confirmed(
+    found: Supremum, measured: Measured, domain: ValuedDomain, context: Context | None
+) -> Supremum:
+    """Plain runs must stay within the bound, and must reach it or come near it."""
+    bound = -math.inf if found.value is None else found.value
+    if context:
+        within = Evaluator(_below(measured, bound), domain)
+        count = at_effort(GUARDING_MEMBERS, "standard")
+        guard = try_random_members(within, domain, context, count)
+        if guard.status == "fails" and found.complete:
+            raise Untraceable(DIFFERS)
+        found = found._replace(complete=found.complete and not guard.interrupted)
+    if found.value is None:
+        return found
+    if context and found.complete:
+        instance = _smallest_near(bound, measured, domain, context)
+        found = found._replace(instance=instance or found.instance, complete=bool(instance))
+    return found._replace(
+        attained=_plain_value(Evaluator(measured, domain), found.instance) == bound
     )
+
+
+def _smallest_near(bound: Bound, measured: Measured, domain: ValuedDomain, context: Context) -> Any:
+    """An instance that attains the bound or, if none does, comes near it. None if undecided."""
+    near = 1 / NEAR if bound == math.inf else bound - max(abs(Fraction(bound)), Fraction(1)) * NEAR
+    for statement in (_below(measured, bound, strictly=True), _below(measured, near)):
+        outcome = decide_for_all_values(Evaluator(statement, domain), domain, context)
+        if outcome.status == "untraceable":
+            raise Untraceable(outcome.scope)
+        if outcome.status not in ("holds", "sampled"):
+            return outcome.witness
+    return None
+
+
+def _over_plain_instances(measuring: Evaluator, domain: ValuedDomain, context: Context) -> Supremum:
+    """The listed instances, then random ones. It is complete only if the list is the domain."""
+    budget = RUNS_OF_STATEMENT.standard * (LISTED_VALUES_PER_RUN if domain.on_grid_only() else 1)
+    listed = (instance for size in domain.sizes() for instance in size.members)
+    rng = np.random.default_rng(context.seed)
+    drawn = (domain.random_member(rng) for _ in range(SAMPLED_MEMBERS.standard))
+    found = Supremum(None, None, False, False, "")
+    tried, decided = 0, True
+    with suppress(KeyboardInterrupt):
+        for instance in chain(islice(listed, budget), filter(None, drawn)):
+            tried += 1
+            try:
+                value = _plain_value(measuring, instance)
+            except Undecided:
+                value, decided = None, False
+            if value is not None and (found.value is None or value > found.value):
+                found = Supremum(value, instance, False, True, "")
+        is_whole = domain.on_grid_only() and next(listed, None) is None
+        found = found._replace(complete=is_whole and decided)
+    parts = [domain.describe(), f"{domain.describe_grid()}, and random ones"]
+    parts += [BY_REQUEST] if domain.up_to_renaming else []
+    return found._replace(scope=f"{'; '.join(parts)} ({counted(tried, domain.UNIT)})")

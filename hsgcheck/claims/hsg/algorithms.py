@@ -7,11 +7,11 @@ from typing import Any
 
 from hsgcheck import Constant, Games, Numbers, Proof, all_of, by_effort, implies, inequality
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.quantities import quantity, shown
-from hsgcheck.checking.traced_game import TracedGame
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import DELTA, EPSILON, bonus, step_bound
+from hsgcheck.exact import to_fraction
 from hsgcheck.recheck.published import PURE_PLAY, SECOND_ROUND
+from hsgcheck.symbolic.quantities import named, quantity
 
 
 def estimate_tables(*shapes: tuple[int, int]) -> list[Any]:
@@ -51,12 +51,12 @@ def returns_near_best(estimates: Any, epsilon: Any, *, factor: Fraction = Fracti
     """
     from hsgcheck.learning.ucb_ne import algorithm_2
 
-    given = (estimates, [0] * len(estimates), epsilon.exact, len(estimates))
+    given = (estimates, [0] * len(estimates), to_fraction(epsilon), len(estimates))
     profile, returned = algorithm_2(*given)
     shortfall = max(max(row) - row[label] for row, label in zip(estimates, profile, strict=True))
     return all_of(
-        quantity(int(returned)).named("algorithm_2_returns", *given) == 1,
-        quantity(shortfall).named("algorithm_2_shortfall", *given) <= factor * epsilon,
+        named(int(returned), "algorithm_2_returns", *given) == 1,
+        named(shortfall, "algorithm_2_shortfall", *given) <= factor * epsilon,
     )
 
 
@@ -87,7 +87,7 @@ def always_returns(
 
 
 def output_gap(found: Findings) -> list[Constant]:
-    least = shown(TracedGame(found.witness).least_pure_gap)
+    least = found.witness.least_pure_gap
     return [
         Constant("Gap of the output", f"≤ ε = {found.where['epsilon']}", f"≥ {least} for every T")
     ]

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from hsgcheck import log, sqrt
-from hsgcheck.checking.quantities import Quantity, quantity
+from hsgcheck.symbolic.quantities import Quantity, quantity
 
 DELTA = Fraction(1, 10)  # of the experiments
 EPSILON = Fraction(1, 10)  # scaling the task values turns it into any other

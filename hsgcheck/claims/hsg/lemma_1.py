@@ -38,7 +38,7 @@ POTENTIAL_STEPS = [
     ),
     lemma(
         "Every move changes the potential by exactly the mover's gain.",
-        Games(agents=4, skills=2, singleton_tasks=True),
+        Games(agents=4, skills=2, singleton_tasks=True, up_to_renaming=True),
         potential_is_exact,
     ),
 ]

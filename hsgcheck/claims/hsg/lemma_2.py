@@ -8,11 +8,14 @@ from typing import Any
 from hsgcheck import Constant, Games, Numbers, Plot, Proof, Series, all_of, forall, implies, log
 from hsgcheck.checking.claim import Findings
 from hsgcheck.checking.measurements import for_long_horizons
-from hsgcheck.checking.quantities import approximate, quantity
-from hsgcheck.checking.traced_game import TracedGame
 from hsgcheck.claims.hsg import paper_claim
+from hsgcheck.claims.hsg.devices import utility_range
 from hsgcheck.claims.hsg.formulas import DELTA, bonus, confidence_term
+from hsgcheck.exact import to_fraction
 from hsgcheck.recheck.published import ONE_ESTIMATE
+from hsgcheck.symbolic.functions import approximate
+from hsgcheck.symbolic.probe import primitive
+from hsgcheck.symbolic.quantities import named, quantity
 
 
 def width_by_round(game: Any, rounds: int, delta: Fraction) -> Any:
@@ -22,7 +25,7 @@ def width_by_round(game: Any, rounds: int, delta: Fraction) -> Any:
 
 def width_against_spread(found: Findings) -> Iterator[Any]:
     game, rounds, delta = found.witness, found.where["rounds"], found.where["delta"]
-    least, most = map(approximate, TracedGame(game).utility_range(found.where["agent"]))
+    least, most = map(approximate, utility_range(game, found.where["agent"]))
     yield Constant(
         "Chance that all intervals hold", f"≥ {float(1 - delta):g}", f"0 at T = {rounds:,}"
     )
@@ -58,7 +61,7 @@ def every_profile(game: Any, *, delta: Fraction = DELTA) -> Any:
     """
 
     def covered(agent: int) -> Any:
-        least, most = game.utility_range(agent)
+        least, most = utility_range(game, agent)
         return for_long_horizons(lambda rounds: most - least <= width_by_round(game, rounds, delta))
 
     premise = all_of(game.max_utility <= 1, quantity(delta) < 1)
@@ -68,15 +71,20 @@ def every_profile(game: Any, *, delta: Fraction = DELTA) -> Any:
 def miss_probability(max_utility: Any, chance: Any, rounds: Any, delta: Fraction) -> Any:
     """How likely Eq 4 is to miss in some round, for one agent whose reward is u_max or 0."""
     unmissed = [Fraction(1)]  # by the number of rewards of u_max so far
-    p, room = chance.exact, log(confidence_term(1, rounds, delta))
+    p, room = to_fraction(chance), log(confidence_term(1, rounds, delta))
+
+    def covered(plays: int, error: Fraction) -> bool:
+        with primitive():
+            return bool(plays * error**2 <= room)
+
     for plays in range(1, rounds + 1):
         after = [
             (1 - p) * same + p * fewer
-            for same, fewer in zip([*unmissed, 0], [0, *unmissed], strict=True)
+            for same, fewer in zip([*unmissed, Fraction(0)], [Fraction(0), *unmissed], strict=True)
         ]
         errors = [max_utility * (Fraction(wins, plays) - p) for wins in range(plays + 1)]
-        unmissed = [w * (plays * e**2 <= room).holds for w, e in zip(after, errors, strict=True)]
-    return quantity(1 - sum(unmissed)).named("miss_probability", max_utility, chance, rounds, delta)
+        unmissed = [w * covered(plays, e) for w, e in zip(after, errors, strict=True)]
+    return named(1 - sum(unmissed), "miss_probability", max_utility, chance, rounds, delta)
 
 
 def scale_threshold(found: Findings) -> list[Constant]:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from hsgcheck import Numbers, Proof, by_effort, identity, inequality
+from hsgcheck import Numbers, Proof, by_effort, identity, inequality, power
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import confidence_term
 
@@ -32,9 +32,8 @@ UNION_STEPS = [
 
 
 def union_bound(agents: Any, rounds: Any, delta: Any, exponent: Fraction) -> Any:
-    return (
-        2 * agents**2 * rounds * confidence_term(agents, rounds, delta) ** -(exponent * agents**3)
-    )
+    term = confidence_term(agents, rounds, delta)
+    return 2 * agents**2 * rounds * power(term, -(exponent * agents**3))
 
 
 @paper_claim(

@@ -7,11 +7,11 @@ from typing import Any
 
 from hsgcheck import Constant, Games, Proof, Runs, at_most, by_effort, identity, inequality
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.quantities import approximate
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import bonus
 from hsgcheck.claims.hsg.lemma_2_proof import UNION_STEPS
 from hsgcheck.learning.estimates import largest_scaled_error
+from hsgcheck.symbolic.functions import approximate
 
 # Rewards of 0 or u_max are the hardest case for these bounds.
 WIDEST_NOISE = Runs(

@@ -6,10 +6,10 @@ from typing import Any
 
 from hsgcheck import Constant, Games, Numbers, Plot, Proof, Series, forall, implies
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.quantities import approximate
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import bonus
 from hsgcheck.recheck.published import CONSTANT_PLAY
+from hsgcheck.symbolic.functions import approximate
 
 DELTAS = [Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(4, 5), Fraction(1)]
 

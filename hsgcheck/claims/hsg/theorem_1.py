@@ -8,6 +8,7 @@ from typing import Any
 from hsgcheck import Constant, Games, Plot, Proof, Series, Table, dynamics, forall, nash_gap
 from hsgcheck.checking.claim import Findings
 from hsgcheck.claims.hsg import paper_claim
+from hsgcheck.claims.hsg.devices import nearest_gap
 from hsgcheck.claims.hsg.formulas import EPSILON, step_bound
 from hsgcheck.formats.display import partition_text
 from hsgcheck.recheck.published import PURE_PLAY
@@ -63,7 +64,7 @@ def best_responses(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     $\max_i \left( U_i(\sigma_i^*, \sigma_{-i}^{T_0}) - U_i(\sigma^{T_0}) \right) \le \varepsilon$.
     """
     return forall(
-        game.partitions(), lambda start: game.nearest_gap(start, epsilon, "best") <= epsilon
+        game.partitions(), lambda start: nearest_gap(game, start, epsilon, "best") <= epsilon
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from hsgcheck import Games, Proof, Runs, assume, at_most, by_effort, forall, inequality, lemma
 from hsgcheck.claims.hsg import paper_claim
+from hsgcheck.claims.hsg.devices import least_lockstep_gap, longest_chain, nearest_gap
 from hsgcheck.claims.hsg.formulas import EPSILON, step_bound
 from hsgcheck.claims.hsg.lemma_1 import POTENTIAL_STEPS, potential
 from hsgcheck.claims.hsg.theorem_1 import cycle_evidence, steps_needed
@@ -19,7 +20,7 @@ BOUND_STEPS = [
     ),
     lemma(
         "The potential is at most n u_max.",
-        Games(agents=4, skills=2, least_coalitions=2, singleton_tasks=True),
+        Games(agents=4, skills=2, least_coalitions=2, singleton_tasks=True, up_to_renaming=True),
         lambda game: forall(game.partitions(), lambda x: potential(game, x) <= step_bound(game, 1)),
     ),
     inequality(
@@ -39,6 +40,7 @@ BOUND_STEPS = [
         least_coalitions=2,
         singleton_tasks=True,
         values=[Fraction(1, 8), Fraction(1, 4), Fraction(3, 8), Fraction(1, 2), Fraction(7, 8), 2],
+        up_to_renaming=True,
     ),
     id="hsg.theorem-1.singleton-tasks",
     source="Theorem 1",
@@ -49,12 +51,13 @@ BOUND_STEPS = [
 def one_at_a_time(game: Any, *, epsilon: Fraction = EPSILON, factor: Fraction = Fraction(1)) -> Any:
     r"""With singleton tasks, single moves reach an ε-equilibrium in time
 
-    If $|S_j| = 1$ for every task, any sequence of moves, each by one agent that gains more than
-    $\varepsilon$, has fewer than $n\, u_{\max} / \varepsilon$ moves. So
+    If $|S_j| = 1$ for every task and $u_{\max} > 0$, any sequence of moves, each by one agent
+    that gains more than $\varepsilon$, has fewer than $n\, u_{\max} / \varepsilon$ moves. So
     $T_0 \le \lceil n\, u_{\max} / \varepsilon \rceil$.
     """
+    assume(game.max_utility > 0)
     bound = factor * step_bound(game, epsilon)
-    return game.longest_chain(epsilon, bound) < bound
+    return longest_chain(game, epsilon, bound) < bound
 
 
 @paper_claim(
@@ -74,7 +77,8 @@ def all_at_once(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     within $\lceil n\, u_{\max} / \varepsilon \rceil$ steps.
     """
     return forall(
-        game.partitions(), lambda start: game.nearest_gap(start, epsilon, "simultaneous") <= epsilon
+        game.partitions(),
+        lambda start: nearest_gap(game, start, epsilon, "simultaneous") <= epsilon,
     )
 
 
@@ -98,7 +102,7 @@ def in_lockstep(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     With singleton tasks or singleton agents, UCB-NE plays an $\varepsilon$-equilibrium in some
     round $T_0 \le \lceil n\, u_{\max} / \varepsilon \rceil$.
     """
-    return game.least_lockstep_gap <= epsilon
+    return least_lockstep_gap(game) <= epsilon
 
 
 @paper_claim(

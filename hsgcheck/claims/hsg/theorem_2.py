@@ -26,11 +26,12 @@ from hsgcheck.checking.measurements import (
     learner_table,
     regret_plot,
 )
-from hsgcheck.checking.quantities import approximate, quantity
 from hsgcheck.claims.hsg import paper_claim
 from hsgcheck.claims.hsg.formulas import DELTA, regret_bound
 from hsgcheck.formats.evidence import Plot
 from hsgcheck.recheck.published import LINEAR_GROWTH, PURE_PLAY
+from hsgcheck.symbolic.functions import approximate
+from hsgcheck.symbolic.quantities import quantity
 
 BOUND_IS_SUBLINEAR = identity(
     "For any constant c, the bound divided by T - 1 tends to 0.",

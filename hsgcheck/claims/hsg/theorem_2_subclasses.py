@@ -8,11 +8,13 @@ from typing import Any
 from hsgcheck import Games, Proof, Runs, assume, at_most, by_effort, implies
 from hsgcheck.checking.claim import Findings
 from hsgcheck.checking.measurements import for_long_horizons
-from hsgcheck.checking.quantities import approximate, quantity
 from hsgcheck.claims.hsg import paper_claim
+from hsgcheck.claims.hsg.devices import least_lockstep_gap
 from hsgcheck.claims.hsg.formulas import DELTA, regret_bound
 from hsgcheck.claims.hsg.theorem_2 import BOUND_IS_SUBLINEAR, on_the_witness, regret_evidence
 from hsgcheck.recheck.published import LINEAR_GROWTH, LOCKSTEP
+from hsgcheck.symbolic.functions import approximate
+from hsgcheck.symbolic.quantities import quantity
 
 SOURCE = "Theorem 2, as the introduction limits it"
 
@@ -45,7 +47,7 @@ def in_lockstep(game: Any, *, constant: Fraction = Fraction(1), delta: Fraction 
 
     def within_bound(rounds: int) -> Any:
         bound = constant * regret_bound(len(game.agents), rounds, delta)
-        return rounds * game.least_lockstep_gap <= bound
+        return rounds * least_lockstep_gap(game) <= bound
 
     return implies(quantity(delta) < 1, lambda: for_long_horizons(within_bound))
 
@@ -73,7 +75,7 @@ def noisy_claim(singleton: str) -> Any:
             Games(agents=3, skills=3, **subclass),
             samples=by_effort(4, 8, 40),
             rounds=by_effort(50_000, 200_000, 1_000_000),
-            runs=by_effort(12, 20, 40),
+            runs=by_effort(30, 30, 60),
         ),
         id=f"hsg.theorem-2.noisy-singleton-{singleton}",
         title=f"With singleton {singleton} and noise, UCB-NE's regret is within the bound",

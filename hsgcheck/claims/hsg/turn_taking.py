@@ -44,7 +44,7 @@ def measured_rate(found: Findings) -> Iterator[Any]:
         "turn-taking",
         samples=by_effort(2, 3, 20),
         rounds=by_effort(10**6, 10**6, 10**7),
-        runs=12,
+        runs=30,
         noise_model="bernoulli",
     ),
     id="hsg.theorem-2.turn-taking",

@@ -33,7 +33,7 @@ def example_1(
 
 
 @paper_claim(
-    Games(agents=by_effort(3, 4, 6), skills=3),
+    Games(agents=by_effort(3, 4, 6), skills=3, up_to_renaming=True),
     id="hsg.budget-balance",
     source="Eq 1",
     origin="extension",

@@ -18,9 +18,11 @@ from hsgcheck import (
     sqrt,
 )
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.quantities import approximate, quantity
 from hsgcheck.claims.swp import paper_claim
 from hsgcheck.claims.swp.formulas import radius
+from hsgcheck.exact import to_fraction
+from hsgcheck.symbolic.functions import approximate
+from hsgcheck.symbolic.quantities import named, quantity
 
 HALF = Fraction(1, 2)
 
@@ -29,11 +31,11 @@ def miss_chance(trials: Any, chance: Any, reach: Any) -> Any:
     """The exact chance that a binomial count is further than `reach` from its mean."""
     mean = quantity(trials) * chance
     least, most = math.ceil(mean - reach), math.floor(mean + reach)
-    n, p = int(trials), quantity(chance).exact
+    n, p = int(trials), to_fraction(chance)
     yes, no = p.numerator, p.denominator - p.numerator
     counts = range(max(int(least), 0), min(int(most), n) + 1)
     mass = Fraction(sum(math.comb(n, k) * yes**k * no ** (n - k) for k in counts), p.denominator**n)
-    return 1 - quantity(mass).named("binomial_mass", trials, chance, least, most)
+    return 1 - named(mass, "binomial_mass", trials, chance, least, most)
 
 
 @paper_claim(

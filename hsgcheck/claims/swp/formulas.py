@@ -4,8 +4,8 @@ from fractions import Fraction
 from typing import Any
 
 from hsgcheck import Problem, exp, log, sqrt
-from hsgcheck.checking.quantities import Quantity, quantity
 from hsgcheck.learning.ma_cmab import printed_delta, printed_eta
+from hsgcheck.symbolic.quantities import Quantity, quantity
 
 ALPHA = 1 - exp(-1)
 BELOW_ALPHA = Fraction(632, 1000)  # rational, so that a claim stays linear in the values

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from hsgcheck import Problems, Proof, by_effort, forall, inequality
 from hsgcheck.claims.swp import paper_claim
+from hsgcheck.claims.swp.devices import additions
+from hsgcheck.symbolic.conditions import negation
 from hsgcheck.welfare.model import Allocation
 
 SHAPES = Problems(
@@ -21,7 +23,7 @@ def can_always_grow(problem: Any) -> Any:
     """It is enough to test pairs that differ in size by one."""
     sized = [(sum(map(len, allocation)), allocation) for allocation in problem.allocations()]
     pairs = (Exchange(a, b) for (i, a), (j, b) in product(sized, repeat=2) if i + 1 == j)
-    return forall(pairs, lambda pair: problem.additions(*pair) >= 1)
+    return forall(pairs, lambda pair: additions(problem, *pair) >= 1)
 
 
 @paper_claim(
@@ -66,4 +68,4 @@ def exactly_when(problem: Any, *, spare: int = 0) -> Any:
     positive = [quota for quota in problem.quotas if quota]
     predicted = len(positive) <= 1 or min(positive) + spare >= len(problem.items)
     grows = can_always_grow(problem)
-    return grows if predicted else ~grows
+    return grows if predicted else negation(grows)

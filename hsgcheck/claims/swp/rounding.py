@@ -19,10 +19,10 @@ from hsgcheck import (
     optimum,
 )
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.quantities import approximate
 from hsgcheck.checking.welfare_samples import sampled_problems
 from hsgcheck.claims.swp import paper_claim
 from hsgcheck.claims.swp.formulas import ALPHA
+from hsgcheck.symbolic.functions import approximate
 from hsgcheck.welfare import pipage
 from hsgcheck.welfare.model import positions
 

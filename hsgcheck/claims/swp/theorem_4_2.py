@@ -20,11 +20,11 @@ from hsgcheck import (
     optimum,
 )
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.quantities import approximate
 from hsgcheck.checking.welfare_samples import diagonal, noisy_problems
 from hsgcheck.claims.swp import paper_claim
 from hsgcheck.claims.swp.formulas import ALPHA, concluded_delta, largest_epsilon, sizes
 from hsgcheck.learning.ma_cmab import printed_delta
+from hsgcheck.symbolic.functions import approximate
 
 ALGORITHM = (
     "Continuous greedy takes K = (MN)² steps by Vondrák's marginal with exact expectations, and "

@@ -21,9 +21,9 @@ from hsgcheck import (
     random_problem,
 )
 from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.domains import traced
 from hsgcheck.checking.welfare_samples import sampled_problems
 from hsgcheck.claims.swp import paper_claim
+from hsgcheck.claims.swp.devices import mirror_distance, mirror_optimum
 from hsgcheck.claims.swp.formulas import BELOW_ALPHA, concluded_delta, largest_epsilon, sizes
 from hsgcheck.learning.ma_cmab import printed_delta, printed_eta
 from hsgcheck.recheck.published import MIRROR
@@ -50,8 +50,8 @@ def stated_delta(problem: Any) -> Any:
     """
     epsilon, delta = largest_epsilon(*sizes(problem)), printed_delta(*sizes(problem))
     return implies(
-        problem.mirror_distance <= 2 * epsilon,
-        lambda: problem.mirror_optimum >= BELOW_ALPHA * optimum(problem).welfare - delta * epsilon,
+        mirror_distance(problem) <= 2 * epsilon,
+        lambda: mirror_optimum(problem) >= BELOW_ALPHA * optimum(problem).welfare - delta * epsilon,
     )
 
 
@@ -83,7 +83,7 @@ def two_deltas(agents: Any, items: Any, *, factor: Fraction = Fraction(1)) -> An
 def misled(problem: Any, weights: str) -> Any:
     """The expected welfare if the oracle is exact within quotas, and answers 1 past them."""
     errors = {
-        (agent, bundle): 1 - problem.concrete.worth(agent, bundle)
+        (agent, bundle): 1 - problem.worth(agent, bundle)
         for agent, quota in enumerate(problem.quotas)
         for bundle in range(1 << len(problem.items))
         if bundle.bit_count() > quota
@@ -95,7 +95,7 @@ def misled(problem: Any, weights: str) -> Any:
 
 def share_of_optimum(found: Findings) -> Iterator[Constant]:
     if found.witness:
-        ratio = misled(traced(found.witness), "marginal").exact / optimum(found.witness).welfare
+        ratio = misled(found.witness, "marginal") / optimum(found.witness).welfare
         yield Constant("Share of the optimum at ε = 0", "≥ 0.632", str(ratio))
 
 
@@ -165,4 +165,4 @@ def queries(problem: Any, *, exponent: int = 8) -> Any:
     With $K = (MN)^2$ steps and $(MN)^5$ samples a step, it asks for at most $(MN)^8$ bundles.
     """
     agents, items = sizes(problem)
-    return with_vondraks_samples(problem.concrete).queries <= (agents * items) ** exponent
+    return with_vondraks_samples(problem).queries <= (agents * items) ** exponent

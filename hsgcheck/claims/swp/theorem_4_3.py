@@ -21,24 +21,25 @@ from hsgcheck import (
     by_effort,
     identity,
     log,
+    power,
     random_problem,
     simulate,
     sqrt,
 )
 from hsgcheck.checking.claim import Findings
 from hsgcheck.checking.measurements import for_long_horizons
-from hsgcheck.checking.quantities import approximate, quantity
 from hsgcheck.claims.swp import paper_claim
 from hsgcheck.claims.swp.formulas import ALPHA, largest_epsilon, radius, regret_bound, sizes
 from hsgcheck.formats.evidence import Shade
 from hsgcheck.learning.ma_cmab import printed_delta, printed_eta, printed_plays
 from hsgcheck.recheck.published import UCB_BOUND
+from hsgcheck.symbolic.functions import approximate
 
 LONG_RUNS = Runs(
     Problems(agents=2, items=by_effort(2, 3, 3), least_agents=2),
     samples=by_effort(4, 8, 40),
     rounds=10**18,
-    runs=by_effort(12, 20, 50),
+    runs=by_effort(30, 30, 60),
     noise_model="bernoulli",
     options={"alpha": Fraction(approximate(ALPHA)).limit_denominator(10**6)},
 )
@@ -169,6 +170,6 @@ def optimal_rate(agents: Any, items: Any, *, exponent: Fraction = Fraction(2, 3)
 
     def no_better(rounds: int) -> Any:
         bound = 3 * arms * agents + 4 * agents * sqrt(arms * rounds * log(rounds))
-        return bound >= quantity(rounds) ** exponent
+        return bound >= power(rounds, exponent)
 
     return for_long_horizons(no_better)

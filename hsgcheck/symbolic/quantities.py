@@ -1,7 +1,8 @@
-"""The exact numbers that statements compute with.
+"""The exact numbers of a traced run.
 
 A quantity knows its formula, for certificates, and how it depends on the instance's values, so
-that one run of a statement covers a whole region of values. Floats are refused.
+that one run of a statement covers a whole region of values. It does what a Fraction would, or
+else ends the run as Untraceable.
 """
 
 import math
@@ -10,56 +11,87 @@ import operator
 from collections.abc import Callable, Iterable
 from copy import copy
 from fractions import Fraction
-from functools import cache
 from itertools import zip_longest
 from typing import Any
 
-from hsgcheck.checking import intervals
-from hsgcheck.checking.conditions import Condition, Fact, fold
-from hsgcheck.checking.probe import NotLinear, current, primitive
-from hsgcheck.checking.terms import Call, Term
+from hsgcheck.symbolic import intervals
+from hsgcheck.symbolic.conditions import Condition, Fact, fold, handed_out
+from hsgcheck.symbolic.probe import Mode, Untraceable, current, halt, primitive
+from hsgcheck.symbolic.terms import Call, Term
 
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.truediv,
     "**": operator.pow,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
 }
-NO_FLOATS = (
-    "floats cannot decide an exact claim: write Fraction(1, 3) for 1/3, use hsgcheck's sqrt, log "
-    "and exp, and state claims about simulations over Runs"
-)
+NOT_LINEAR = "it is not linear in the values"
+JITTER = 1e-11  # well above the rounding of a long calculation in floats
 
 
-def _operator(symbol: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
-    def method(self: "Quantity", other: Any) -> Any:
-        if not isinstance(other, Quantity | numbers.Number):
+def _arithmetic(symbol: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
+    def method(self: "Quantity", other: object) -> object:
+        if isinstance(other, Quantity | int | Fraction | numbers.Integral):
+            left, right = (quantity(other), self) if reflected else (self, quantity(other))
+            if symbol == "**" and _is_root(left, right):
+                return float(left) ** float(right)
+            return calculate(left, symbol, right)
+        if not isinstance(other, numbers.Real):
             return NotImplemented
-        left, right = (quantity(other), self) if reflected else (self, quantity(other))
-        if symbol in OPPOSITE:
-            return _compare(left, symbol, right)
-        result = _calculate(left, symbol, right)
-        result.term = (symbol, left.term, right.term)
-        return result
+        return OPERATIONS[symbol](*((other, float(self)) if reflected else (float(self), other)))
 
     return method
 
 
+def _is_root(base: "Quantity", exponent: "Quantity") -> bool:
+    """Whether Python would give this power of Fractions as a float."""
+    if isinstance(base, Irrational) or isinstance(exponent, Irrational):
+        return False
+    return exponent.exact.denominator != 1
+
+
+def _comparison(relation: str) -> Callable[[Any, Any], Any]:
+    def method(self: "Quantity", other: Any) -> object:
+        if not isinstance(other, Quantity | int | Fraction | numbers.Integral):
+            if not isinstance(other, numbers.Real):
+                return NotImplemented
+            if not math.isfinite(other := float(other)):
+                return OPERATIONS[relation](0, other)
+            is_as_typed = Fraction(other) == Fraction(repr(other))
+            other = Fraction(other if is_as_typed else _rounded(other))
+        return handed_out(compare(self, relation, other))
+
+    return method
+
+
+def _rounded(number: float) -> float:
+    """A float that stands for an exact number."""
+    probe = current()
+    probe.rounded = True
+    return number * (1 + probe.jitter.uniform(-JITTER, JITTER)) if probe.jitter else number
+
+
 class Quantity:
-    """Arithmetic gives quantities, and comparison gives a Condition."""
+    """Arithmetic gives quantities, and comparison gives a truth value."""
 
     __slots__ = ("term",)
     term: Term
 
-    __add__, __radd__ = _operator("+"), _operator("+", True)
-    __sub__, __rsub__ = _operator("-"), _operator("-", True)
-    __mul__, __rmul__ = _operator("*"), _operator("*", True)
-    __truediv__, __rtruediv__ = _operator("/"), _operator("/", True)
-    __pow__, __rpow__ = _operator("**"), _operator("**", True)
-    __lt__, __le__, __gt__, __ge__ = map(_operator, ("<", "<=", ">", ">="))
-    __eq__, __ne__ = _operator("=="), _operator("!=")  # type: ignore[assignment]
+    __add__, __radd__ = _arithmetic("+"), _arithmetic("+", True)
+    __sub__, __rsub__ = _arithmetic("-"), _arithmetic("-", True)
+    __mul__, __rmul__ = _arithmetic("*"), _arithmetic("*", True)
+    __truediv__, __rtruediv__ = _arithmetic("/"), _arithmetic("/", True)
+    __pow__, __rpow__ = _arithmetic("**"), _arithmetic("**", True)
+    __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
 
     def settled(self) -> "Linear | Irrational":
         """One formula for this number, valid on the current region, which may have to shrink."""
@@ -67,15 +99,18 @@ class Quantity:
 
     @property
     def exact(self) -> Fraction:
-        """The plain number. A statement that asks for it is not linear."""
+        """The plain number. If it depends on the values, the run cannot be traced."""
+        return self._plain(NOT_LINEAR)
+
+    def _plain(self, reason: str) -> Fraction:
         number = self.settled()
         if not isinstance(number, Linear):
             raise TypeError("an irrational number has no exact fraction")
         if not number.is_constant:
-            raise NotLinear
+            halt(Untraceable(reason))
         return Fraction(number.coefficients[0], number.denominator)
 
-    def named(self, name: str, *arguments: Any) -> "Quantity":
+    def named(self, name: str, *arguments: object) -> "Quantity":
         """The same number, as a primitive that the certificate checker computes for itself."""
         renamed = copy(self)
         renamed.term = Call(name, arguments)
@@ -94,36 +129,70 @@ class Quantity:
         return bool(self != 0)
 
     def __hash__(self) -> int:
-        return hash(self.exact)
+        return hash(self._plain("it uses a value as a key"))
 
     def __float__(self) -> float:
-        raise TypeError(NO_FLOATS)
+        number = self.settled()
+        if isinstance(number, Irrational):
+            return _rounded(float(intervals.middle(number.enclose)))
+        return _rounded(float(number._plain("it calculates in floats")))
 
     def __index__(self) -> int:
         if self.exact.denominator != 1:
             raise TypeError(f"{self.exact} is not a whole number")
         return int(self.exact)
 
-    def __int__(self) -> int:
-        return int(self.exact)
-
-    def __ceil__(self) -> "Quantity":
-        number = self.settled()
+    def __ceil__(self) -> Any:
+        number, probe = self.settled(), current()
         if isinstance(number, Irrational):
-            return quantity(intervals.ceiling(number.enclose)).named("ceil", self)
-        return quantity(math.ceil(number.exact)).named("ceil", self)
+            whole = intervals.ceiling(number.enclose)
+        else:
+            whole = math.ceil(number._plain("it rounds a value"))
+        for_certificate = probe.mode is not Mode.PLAIN and not probe.has_variables
+        return quantity(whole).named("ceil", self) if for_certificate else whole
 
-    def __floor__(self) -> "Quantity":
-        return -(-self).__ceil__()
+    def __floor__(self) -> Any:
+        return -math.ceil(-self)
 
-    def __floordiv__(self, other: Any) -> "Quantity":
-        return (self / other).__floor__()
+    def __trunc__(self) -> int:
+        if not isinstance(self, Irrational):
+            return int(self._plain("it rounds a value"))
+        return operator.index(math.ceil(self) if _sign(self) < 0 else math.floor(self))
 
-    def __mod__(self, other: Any) -> "Quantity":
+    __int__ = __trunc__
+
+    def __round__(self, digits: int | None = None) -> int | Fraction:
+        if not isinstance(self, Irrational):
+            return round(self._plain("it rounds a value"), digits)
+        unit = Fraction(10) ** -(digits or 0)
+        units = operator.index(math.floor(self / unit + Fraction(1, 2)))
+        return units if digits is None else units * unit
+
+    def __floordiv__(self, other: Any) -> Any:
+        return math.floor(self / other)
+
+    def __mod__(self, other: Any) -> Any:
         return self - self // other * other
 
+    def _as_text(self) -> Fraction | float:
+        if isinstance(self, Irrational):
+            return float(intervals.middle(self.enclose))
+        return self._plain("it turns a value into text")
+
     def __repr__(self) -> str:
-        return shown(self)
+        return repr(self._as_text())
+
+    def __str__(self) -> str:
+        return str(self._as_text())
+
+    def __format__(self, style: str) -> str:
+        return format(self._as_text(), style)
+
+    def __getattr__(self, name: str) -> Any:
+        """The rest of a Fraction, such as its numerator."""
+        if name.startswith("__") or isinstance(self, Irrational) or not hasattr(Fraction, name):
+            raise AttributeError(f"a number has no attribute {name!r}")
+        return getattr(self._plain(f"it asks for a value's {name}"), name)
 
 
 class Linear(Quantity):
@@ -141,9 +210,8 @@ class Linear(Quantity):
     def is_constant(self) -> bool:
         return not any(self.coefficients[1:])
 
-    def value(self) -> Fraction:
-        """Its value at the instance being tried. For engines: it leaves no trace on the region."""
-        point = current().point
+    def at(self, point: tuple[int, ...]) -> Fraction:
+        """Its value at a probe's point. For engines: it leaves no trace on the region."""
         return Fraction(
             sum(map(operator.mul, self.coefficients, point)), self.denominator * point[0]
         )
@@ -228,7 +296,7 @@ class Extreme(Quantity):
         def test(part: Quantity) -> Condition:
             if not isinstance(part, Guarded):
                 return compare(part)
-            guard = part.guard() if decisive else ~part.guard()
+            guard = part.guard() if decisive else part.guard().negated()
             if guard.holds != decisive:
                 return guard
             return fold((guard, compare(part.part)), not decisive)
@@ -266,22 +334,32 @@ class Ratio(Quantity):
         self.dividend, self.divisor, self.term = dividend, divisor, None
 
     def settled(self) -> Linear | Irrational:
-        raise NotLinear
+        halt(Untraceable(NOT_LINEAR))
 
 
-def quantity(number: Any) -> Quantity:
+def quantity(number: object) -> Quantity:
     """An integer or a Fraction as a quantity."""
     if isinstance(number, Quantity):
         return number
-    if not isinstance(number, int | Fraction):
-        if not isinstance(number, numbers.Integral):
-            raise TypeError(NO_FLOATS)
-        number = int(number)
+    if not isinstance(number, Fraction):
+        number = int(operator.index(number))  # type: ignore[arg-type]
     return Linear((number.numerator,), number.denominator, number)
+
+
+def named(number: Any, name: str, *arguments: object) -> Any:
+    """The same number. In a certificate it stands as the checker's `name(*arguments)`."""
+    return number if current().mode is Mode.PLAIN else quantity(number).named(name, *arguments)
 
 
 def _constant(number: Quantity) -> Fraction | None:
     return number.exact if isinstance(number, Linear) and number.is_constant else None
+
+
+def calculate(left: Quantity, symbol: str, right: Quantity) -> Quantity:
+    """One step of arithmetic, kept exact even where it is a root."""
+    result = _calculate(left, symbol, right)
+    result.term = (symbol, left.term, right.term)
+    return result
 
 
 def _calculate(left: Quantity, symbol: str, right: Quantity) -> Quantity:
@@ -296,9 +374,10 @@ def _calculate(left: Quantity, symbol: str, right: Quantity) -> Quantity:
                 return Ratio(left.dividend * factor, left.divisor)
             if isinstance(left, Guarded):
                 return Guarded(left.part * factor, left.guard)
-        elif symbol == "/" and len(current().point) > 1 and not isinstance(right, Irrational):
+        elif symbol == "/" and current().has_variables and not isinstance(right, Irrational):
             return _ratio(left, right)
     a, b = left.settled(), right.settled()
+    _require_defined(a, symbol, b)
     if isinstance(a, Linear) and isinstance(b, Linear):
         if symbol in ("+", "-"):
             return a.plus(b, 1 if symbol == "+" else -1)
@@ -308,23 +387,43 @@ def _calculate(left: Quantity, symbol: str, right: Quantity) -> Quantity:
             return a.times(1 / b.exact)
         if (rational := intervals.rational_power(a.exact, b.exact)) is not None:
             return quantity(rational)
-    return Irrational(intervals.combined(ARITHMETIC[symbol], _enclosure(a), _enclosure(b)))
+    return Irrational(intervals.combined(OPERATIONS[symbol], enclosure(a), enclosure(b)))
+
+
+def _require_defined(left: Linear | Irrational, symbol: str, right: Linear | Irrational) -> None:
+    """Intervals would carry an undefined result along as if it were a number."""
+    if symbol == "/" and isinstance(right, Irrational) and _sign(right) == 0:
+        raise ZeroDivisionError("division by zero")
+    if symbol == "**":
+        is_whole = isinstance(right, Linear) and right.exact.denominator == 1
+        if not is_whole and _sign(left) < 0:
+            raise ValueError("a negative number has no real root")
+        if _sign(right) < 0 and _sign(left) == 0:
+            raise ZeroDivisionError("0 has no negative power")
+
+
+def _sign(number: Linear | Irrational) -> int:
+    if isinstance(number, Linear):
+        return (number.exact > 0) - (number.exact < 0)
+    return compare(number, ">", 0).holds - compare(number, "<", 0).holds
 
 
 def _ratio(dividend: Quantity, divisor: Quantity) -> Ratio:
     with primitive():
-        if divisor > 0:
+        if compare(divisor, ">", 0):
             return Ratio(dividend, divisor)
-        if divisor < 0:
+        if compare(divisor, "<", 0):
             return Ratio(-dividend, -divisor)
     raise ZeroDivisionError("division by zero")
 
 
-def _enclosure(number: Linear | Irrational) -> intervals.Enclosure:
+def enclosure(number: Linear | Irrational) -> intervals.Enclosure:
     return number.enclose if isinstance(number, Irrational) else intervals.of(number.exact)
 
 
-def _compare(left: Quantity, relation: str, right: Quantity) -> Condition:
+def compare(left: Quantity, relation: str, other: object) -> Condition:
+    """For hsgcheck's own code, which needs the Condition in every kind of run."""
+    right = quantity(other)
     if relation in ("==", "!="):
         sides = (_below(a, b, strictly=False) for a, b in ((left, right), (right, left)))
         result = fold(sides, False)
@@ -349,82 +448,14 @@ def _below(a: Quantity, b: Quantity, strictly: bool) -> Condition:
         return _below(a * b.divisor, b.dividend, strictly)
     if not (isinstance(a, Linear) and isinstance(b, Linear)):
         return Condition(
-            intervals.is_below(_enclosure(a.settled()), _enclosure(b.settled()), strictly)
+            intervals.is_below(enclosure(a.settled()), enclosure(b.settled()), strictly)
         )
-    room = b.plus(a, -1).coefficients
-    margin = sum(map(operator.mul, room, current().point))
+    room, point = b.plus(a, -1).coefficients, current().point
+    if len(room) > len(point):
+        halt(Untraceable("it uses a value outside the run that gave it, as in another thread"))
+    margin = sum(map(operator.mul, room, point))
     holds = margin > 0 if strictly else margin >= 0
     if not any(room[1:]):
         return Condition(holds)
     side = room if holds else tuple([-c for c in room])
     return Condition(holds, ((side, ">" if strictly == holds else ">="),))
-
-
-def largest(parts: Iterable[Any]) -> Quantity:
-    """Like max(), but comparing the result is much quicker to decide for all values."""
-    return _extreme(parts, True)
-
-
-def smallest(parts: Iterable[Any]) -> Quantity:
-    """Like min(), but comparing the result is much quicker to decide for all values."""
-    return _extreme(parts, False)
-
-
-def _extreme(parts: Iterable[Any], is_largest: bool) -> Extreme:
-    listed = tuple(map(quantity, parts))
-    if not listed:
-        raise ValueError("there is no largest or smallest of nothing")
-    pick = max if is_largest else min
-
-    def likely() -> list[Linear]:
-        """The part that leads here settles the widest region."""
-        plain = [part for part in listed if isinstance(part, Linear)]
-        return [pick(plain, key=Linear.value)] if plain else []
-
-    return Extreme(lambda: listed, is_largest, Call(pick.__name__, listed), cache(likely))
-
-
-def sqrt(number: Any) -> Quantity:
-    return (quantity(number) ** Fraction(1, 2)).named("sqrt", number)
-
-
-def log(number: Any) -> Quantity:
-    """The natural logarithm."""
-    return _transcendental("log", number, rational_at=(1, 0))
-
-
-def exp(number: Any) -> Quantity:
-    return _transcendental("exp", number, rational_at=(0, 1))
-
-
-def _transcendental(name: str, number: Any, rational_at: tuple[int, int]) -> Quantity:
-    argument = quantity(number).settled()
-    if _constant(argument) == rational_at[0]:
-        return quantity(rational_at[1]).named(name, number)
-    return Irrational(intervals.applied(name, _enclosure(argument)), Call(name, (number,)))
-
-
-def approximate(number: Any) -> float:
-    """A float near the value at the instance being tried, for steering and plots alone."""
-    if isinstance(number, Ratio):
-        return approximate(number.dividend) / approximate(number.divisor)
-    if isinstance(number, Extreme) and not number.known:
-        parts = number.present(operator.attrgetter("holds"))
-        return (max if number.largest else min)(map(approximate, parts))
-    if not isinstance(number, Quantity):
-        return float(number)
-    plain = number.settled()
-    if isinstance(plain, Irrational):
-        return float(intervals.middle(plain.enclose))
-    value = plain.value()
-    return float(value) if abs(value) < 10**300 else 1e300 if value > 0 else -1e300
-
-
-def shown(number: Quantity) -> str:
-    """The exact value at the instance being tried, or nine digits after a tilde."""
-    if isinstance(number, Ratio):
-        return f"{shown(number.dividend)} / {shown(number.divisor)}"
-    plain = number.settled()
-    return (
-        str(plain.value()) if isinstance(plain, Linear) else f"~{intervals.digits(plain.enclose)}"
-    )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from hsgcheck.checking.probe import Undecided
+from hsgcheck.symbolic.probe import Undecided, halt
 
 # Given an interval context of some precision, an interval that holds the number.
 Enclosure = Callable[[Any], Any]
@@ -52,9 +52,8 @@ def applied(function: str, argument: Enclosure) -> Enclosure:
 
 
 def _real(context: Any, interval: Any) -> Any:
-    if not isinstance(interval, context.mpf):
-        raise ValueError("a root or logarithm of a negative number")
-    return interval
+    """An argument that is known to be positive may reach below 0 at a low precision."""
+    return interval if isinstance(interval, context.mpf) else context.mpf(["-inf", "inf"])
 
 
 def rational_power(base: Fraction, exponent: Fraction) -> Fraction | None:
@@ -74,7 +73,7 @@ def is_below(left: Enclosure, right: Enclosure, strictly: bool) -> bool:
         answer = a < b if strictly else a <= b  # None while the intervals overlap
         if answer is not None:
             return bool(answer)
-    raise Undecided("two irrational numbers agree to 90 digits")
+    halt(Undecided("two irrational numbers agree to 90 digits"))
 
 
 def ceiling(number: Enclosure) -> int:
@@ -84,7 +83,7 @@ def ceiling(number: Enclosure) -> int:
         above = toward_zero + bool(interval.a > toward_zero)
         if interval.b <= above:
             return above
-    raise Undecided("an irrational number is within 90 digits of a whole one")
+    halt(Undecided("an irrational number is within 90 digits of a whole one"))
 
 
 def middle(number: Enclosure) -> Any:

@@ -1,0 +1,1 @@
+"""Numbers and truth values that remember their formula, and the values at which they hold."""

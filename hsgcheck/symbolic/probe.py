@@ -1,0 +1,134 @@
+"""The record of one run of a statement: where it was run, and what it depended on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from enum import Enum
+from operator import mul
+from random import Random
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+if TYPE_CHECKING:
+    from hsgcheck.symbolic.conditions import Condition
+
+# Whole coefficients, the constant first, and how their sum compares with 0: ">" or ">=".
+Constraint = tuple[tuple[int, ...], str]
+# What can be put in another order, or named otherwise, and leave the instance essentially the same.
+Aspect = Literal["agents", "skills", "tasks"]
+
+
+def satisfied(constraint: Constraint, point: tuple[int, ...]) -> bool:
+    margin = sum(map(mul, constraint[0], point))
+    return margin > 0 if constraint[1] == ">" else margin >= 0
+
+
+@dataclass(frozen=True)
+class Acyclic:
+    """The values at which no cycle has all its edges (source, target, constraints) satisfied."""
+
+    edges: tuple[tuple[object, object, tuple[Constraint, ...]], ...]
+
+
+Wall = Constraint | Acyclic
+
+
+class Halt(BaseException):
+    """Ends a run of a statement. `halt` raises one so that catching it changes nothing."""
+
+
+class Untraceable(Halt):
+    """The statement needs actual values. Its argument says what for."""
+
+
+class Vacuous(Halt):
+    """The statement says nothing about this instance."""
+
+
+class Undecided(Halt):
+    """The run has no exact result, or a solver gave up. Its argument says why."""
+
+
+class Mode(Enum):
+    PLAIN = "fractions and bools"
+    EAGER = "quantities and bools: every comparison narrows the region"
+    LAZY = "quantities and conditions: only the comparisons that matter narrow the region"
+
+
+@dataclass
+class Probe:
+    """`point` is a common denominator, then the numerators of the values that are variables."""
+
+    mode: Mode = Mode.PLAIN
+    point: tuple[int, ...] = (1,)
+    # Whether the verdict is to be exact, so that nothing sampled may decide it.
+    exact: bool = False
+    # Whether the statement's code refers to games or problems of its own.
+    holds_instances: bool = False
+    halted: Halt | None = None
+    inside_primitive: bool = False
+
+    # What must stay true for the statement to take the same branches.
+    region: list[Wall] = field(default_factory=list)
+    branches: list["Condition"] = field(default_factory=list)
+    # The orders and names that the statement could have told from others.
+    read: set[Aspect] = field(default_factory=set)
+    # Conditions that were handed out and never used in a way that a Condition can notice.
+    unused: int = 0
+    # Whether a Condition was used where only a real bool will do.
+    needs_bools: bool = False
+
+    # Which item decided each quantifier. A second run goes straight to it, and so branches less.
+    decisive: dict[object, int] = field(default_factory=dict)
+    position: tuple[object, ...] = ()
+    detoured: bool = False
+
+    # The truth values that the premises of `implies` had.
+    premises: set[bool] = field(default_factory=set)
+    # The (measured, bound) pairs of `at_most`.
+    bounds: list[tuple[float, float]] = field(default_factory=list)
+    # What a wrapper of the statement leaves for its engine.
+    noted: object = None
+
+    # Whether an exact number met a float. With `jitter`, each such float is slightly disturbed.
+    rounded: bool = False
+    jitter: Random | None = None
+
+    @property
+    def has_variables(self) -> bool:
+        return len(self.point) > 1
+
+
+_CURRENT: ContextVar[Probe | None] = ContextVar("probe", default=None)
+
+
+def current() -> Probe:
+    """The run in progress. Outside an engine everything is plain, and nothing is kept."""
+    return _CURRENT.get() or Probe()
+
+
+@contextmanager
+def probing(probe: Probe) -> Iterator[None]:
+    token = _CURRENT.set(probe)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)
+
+
+def halt(reason: Halt) -> NoReturn:
+    """End the run. The reason is recorded first, as the statement may catch any exception."""
+    probe = current()
+    probe.halted = probe.halted or reason
+    raise reason
+
+
+@contextmanager
+def primitive() -> Iterator[None]:
+    """What happens inside is hsgcheck's own work, so no certificate lists its comparisons."""
+    probe = current()
+    before, probe.inside_primitive = probe.inside_primitive, True
+    try:
+        yield
+    finally:
+        probe.inside_primitive = before

@@ -100,8 +100,10 @@ class UserCode:
 
     @contextmanager
     def following(self) -> Iterator[Steps]:
-        """Record the steps taken inside. No number or truth value can notice a test of its type
-        or identity, but a branch on one shows here."""
+        """Record the steps taken inside.
+
+        No number can notice a test of its type, but a branch on such a test shows here.
+        """
         steps: Steps = defaultdict(set)
         if not self.namespaces:
             yield steps

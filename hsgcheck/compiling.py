@@ -69,7 +69,7 @@ class Kernel:
         with _registering:
             while _helpers:
                 function, inline = _helpers.pop()
-                register_jitable(inline="always" if inline else "never")(function)
+                register_jitable(forceinline=inline)(function)
         return jit()(self.py_func)
 
     def at_size(self, tiny: bool) -> Callable[..., Any]:

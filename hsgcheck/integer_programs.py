@@ -1,9 +1,12 @@
 """Running CP-SAT, which unlike HiGHS reasons in exact integers, and checking what it says."""
 
 import math
-import time
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
+
+from hsgcheck.runtime.deadlines import Deadline
+from hsgcheck.runtime.outside_solvers import own_limit, run_stoppably
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, CpSolver, LinearExprT
@@ -26,7 +29,7 @@ def unit_for(total: int) -> int:
 
 
 def maximise(
-    model: "CpModel", objective: "LinearExprT", total: int, deadline: float
+    model: "CpModel", objective: "LinearExprT", total: int, deadline: Deadline
 ) -> list[Answer]:
     """CP-SAT's answers, if any, for a model in which no sum exceeds `total`.
 
@@ -38,14 +41,17 @@ def maximise(
     model.maximize(objective)
     answers, effort = [], math.inf
     for presolve in (True,) if total <= SMALL_SUM else (False, True):
+        if deadline.passed:
+            break
         solver = cp_model.CpSolver()
         # One worker gives the same solution on every run.
         solver.parameters.num_workers, solver.parameters.linearization_level = 1, 2
         solver.parameters.cp_model_presolve = presolve
         solver.parameters.presolve_inclusion_work_limit = 0  # the step that is known to err
         solver.parameters.max_deterministic_time = effort
-        solver.parameters.max_time_in_seconds = min(max(deadline - time.monotonic(), 0), 1e9)
-        status = solver.solve(model)
+        solver.parameters.max_time_in_seconds = own_limit(deadline)
+        solver.parameters.catch_sigint_signal = False
+        status = run_stoppably(partial(solver.solve, model), solver.stop_search, deadline)
         if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             answers.append(Answer(solver, math.ceil(solver.best_objective_bound)))
         if status != cp_model.OPTIMAL:

@@ -2,7 +2,6 @@
 
 import inspect
 import math
-import time
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
@@ -39,11 +38,6 @@ def generator(seed: int | np.random.Generator) -> np.random.Generator:
         return seed
     with located("seed"):
         return np.random.Generator(np.random.SFC64(to_whole(seed, 0, 2**128)))
-
-
-def deadline_after(time_limit: float | None) -> float:
-    """The reading of time.monotonic() at which to stop."""
-    return math.inf if time_limit is None else time.monotonic() + real("time limit", time_limit)
 
 
 def deadline_within(time_limit: float | None) -> Deadline:

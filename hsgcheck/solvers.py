@@ -1,16 +1,18 @@
 """The solvers that take either kind of instance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
 from hsgcheck.games.model import Game, plain_game
-from hsgcheck.games.optimum import best_profile
-from hsgcheck.games.solution import solve_game
+from hsgcheck.games.optimum import BestProfile, best_profile
+from hsgcheck.games.solution import Solution, solve_game
 from hsgcheck.games.variant import VariantGame, variant_optimum, variant_solution
-from hsgcheck.options import deadline_after
+from hsgcheck.options import deadline_within
+from hsgcheck.runtime.deadlines import Deadline, before_answering
 from hsgcheck.welfare.model import Problem
-from hsgcheck.welfare.optimum import BestAllocation, best_allocation
+from hsgcheck.welfare.optimum import BestAllocation, allocation_until, best_allocation
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,9 @@ def optimum(instance: Game | Problem, *, time_limit: float | None = None) -> Any
     """The greatest `welfare`, with a game's `profile` or a problem's `bundles` that attain it."""
     if isinstance(instance, Problem):
         return best_allocation(instance, time_limit=time_limit)
-    return best_profile(plain_game(instance), deadline_after(time_limit))
+    best = best_profile(plain_game(instance), deadline_within(time_limit))
+    before_answering(best.complete)
+    return best
 
 
 @singledispatch
@@ -31,7 +35,20 @@ def solve(instance: Game | Problem, *, time_limit: float | None = 60) -> Any:
     """All that `hsgcheck solve` prints. What `time_limit` cuts short is marked incomplete."""
     if isinstance(instance, Problem):
         return ProblemSolution(best_allocation(instance, time_limit=time_limit))
-    return solve_game(plain_game(instance), deadline_after(time_limit))
+    solution = solve_game(plain_game(instance), deadline_within(time_limit))
+    before_answering(solution.optimum.complete and solution.pure.complete)
+    return solution
+
+
+def solve_until(
+    instance: Game | Problem,
+    deadline: Deadline,
+    optimum_found: Callable[[BestProfile], None] = lambda best: None,
+) -> Solution | ProblemSolution:
+    """What `solve` can find by the deadline. A game's optimum is known before the rest."""
+    if isinstance(instance, Problem):
+        return ProblemSolution(allocation_until(instance, deadline))
+    return solve_game(instance, deadline, optimum_found)
 
 
 optimum.register(VariantGame, variant_optimum)

@@ -18,6 +18,7 @@ from hsgcheck.games import optimum as game_methods
 from hsgcheck.games import pure, solution
 from hsgcheck.games.two_agents import extreme_equilibria
 from hsgcheck.learning import allocation_ucb
+from hsgcheck.runtime.deadlines import Deadline
 from hsgcheck.welfare import milp
 from hsgcheck.welfare import optimum as problem_methods
 from hsgcheck.welfare.exact_lp import Program
@@ -76,7 +77,7 @@ def most_welfare(problem):
 def test_cp_sat_on_awkward_problems(problem):
     best = h.optimum(problem)
     assert (best.complete, best.welfare) == (True, most_welfare(problem))
-    bundles, bound = problem_methods._by_program(problem, math.inf)
+    bundles, bound = problem_methods._by_program(problem, Deadline())
     assert problem.welfare(map(problem.names, bundles)) <= best.welfare <= bound
     assert bound - problem.total(bundles) <= largest_value(problem) * Fraction(1, 10**12)
 
@@ -89,7 +90,7 @@ def test_the_assignment_on_awkward_problems(problem):
 
 @given(awkward_games())
 def test_every_solver_on_awkward_games(game):
-    model, found, solved = brute(game), game_methods._by_teams(game, math.inf), h.solve(game)
+    model, found, solved = brute(game), game_methods._by_teams(game, Deadline()), h.solve(game)
     assert game.welfare(found.profile) == found.welfare <= model.optimum() <= found.bound
     assert found.complete == (found.welfare == found.bound)
     assert (solved.optimum.complete, solved.optimum.welfare) == (True, model.optimum())
@@ -114,9 +115,9 @@ def test_a_false_answer_of_cp_sat_is_not_taken(monkeypatch, answers):
     problem, game = case("greedy-quota"), h.random_game(8, 4, 6, 2, seed=1)
     for module in (milp, game_methods):
         monkeypatch.setattr(module, "maximise", lambda *arguments: answers)
-    bundles, bound = problem_methods._by_program(problem, math.inf)
+    bundles, bound = problem_methods._by_program(problem, Deadline())
     assert problem.welfare(map(problem.names, bundles)) < Fraction(7, 4) <= bound
-    found = game_methods._by_teams(game, math.inf)
+    found = game_methods._by_teams(game, Deadline())
     assert game.welfare(found.profile) == found.welfare <= h.optimum(game).welfare <= found.bound
 
 

@@ -11,19 +11,20 @@ from hsgcheck import testing
 from hsgcheck.games.crowds import Crowds
 from hsgcheck.games.optimum import _by_teams
 from hsgcheck.games.wandering import wander
+from hsgcheck.runtime.deadlines import Deadline
 from tests.support import brute, case
 
 
 @given(testing.games(max_agents=6, max_skills=4))
 def test_the_integer_program_agrees_with_brute_force(game):
-    found = _by_teams(game, math.inf)
+    found = _by_teams(game, Deadline())
     assert found.complete
     assert found.welfare == game.welfare(found.profile) == brute(game).optimum()
 
 
 def test_rounded_values_are_never_called_optimal_without_proof():
     game = h.Game([["a"], ["a"], ["b"]], [(["a"], 10**30), (["a", "b"], 1)], 3)
-    found = _by_teams(game, math.inf)
+    found = _by_teams(game, Deadline())
     assert found.welfare <= h.optimum(game).welfare <= found.bound
     assert found.complete == (found.welfare == found.bound)
 
@@ -32,7 +33,7 @@ def test_rounded_values_are_never_called_optimal_without_proof():
 def test_one_equilibrium_or_a_proof_that_there_is_none(game):
     found, model = h.find_equilibrium(game), brute(game)
     assert found.exists == (model.least_pure_gap() == 0)
-    for profile in filter(None, (found.profile, wander(Crowds(game, math.inf), range(3)))):
+    for profile in filter(None, (found.profile, wander(Crowds(game, Deadline()), range(3)))):
         assert model.gap(list(profile)) == 0
 
 

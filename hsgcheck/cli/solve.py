@@ -1,12 +1,15 @@
 """`hsgcheck solve`."""
 
-import time
 from typing import Annotated, Any
 
 from typer import Option
 
-from hsgcheck.cli.common import AsJson, InstanceFile, TimeLimit, UnitValues
+from hsgcheck.cli.common import AsJson, CutShort, InstanceFile, TimeLimit, UnitValues
 from hsgcheck.cli.output import print_json, print_notes, print_rows, readable
+from hsgcheck.runtime.ctrl_c import interruptible
+from hsgcheck.runtime.deadlines import Deadline
+
+LEAST_SECONDS = 0.5
 
 
 def solve(
@@ -18,28 +21,30 @@ def solve(
 ) -> None:
     """Find the optimum, and a game's pure equilibria and prices of anarchy and stability."""
     import hsgcheck
+    from hsgcheck.cli.solved_parts import solved_parts
     from hsgcheck.errors import located
     from hsgcheck.formats.instances import load_as, load_with_notes
     from hsgcheck.options import real
 
-    time_limit = real("--time-limit", time_limit, positive=True)
+    started = Deadline(real("--time-limit", time_limit, positive=True))
     instance, notes = (
         load_as("hsg", file, unit_values) if mixed else load_with_notes(file, unit_values)
     )
-    deadline, more = time.monotonic() + time_limit, {}
-    with located(file):
-        solution = hsgcheck.solve(instance, time_limit=time_limit / (1 + mixed))
-        if mixed:
-            left = max(deadline - time.monotonic(), time_limit / 2)
-            more["mixed"] = hsgcheck.mixed_equilibria(instance, time_limit=left)
+    # Reading a huge file can use up the time, and a moment more gives far better than nothing.
+    seconds = max(started.seconds_left, min(time_limit, LEAST_SECONDS))
+    with located(file), interruptible() as interruption:
+        solution, found, losses = solved_parts(instance, mixed, interruption.at_most(seconds))
+    notes += losses
     if as_json:
-        print_json(solution, **more, notes=notes)
-        return
-    rows = _game_rows if isinstance(instance, hsgcheck.Game) else _problem_rows
-    print_rows(rows(instance, solution))
-    if mixed:
-        _print_mixed(more["mixed"])
-    print_notes(notes)
+        print_json(solution, **({"mixed": found} if found else {}), notes=notes)
+    else:
+        rows = _game_rows if isinstance(instance, hsgcheck.Game) else _problem_rows
+        print_rows(rows(instance, solution))
+        if found:
+            _print_mixed(found)
+        print_notes(notes)
+    if interruption.cancelled:
+        raise CutShort("the parts that are marked incomplete were cut short")
 
 
 def _print_mixed(found: Any) -> None:

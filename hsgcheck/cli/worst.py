@@ -1,13 +1,16 @@
 """`hsgcheck worst`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Context, Option, Typer
+from typer import Context, Exit, Option, Typer
 
 from hsgcheck.cli.common import (
+    SEARCH_CUT_SHORT,
     AsJson,
     Coalitions,
+    CutShort,
     MostAgents,
     MostSkills,
     MostTasks,
@@ -19,6 +22,8 @@ from hsgcheck.cli.common import (
 )
 from hsgcheck.cli.output import print_json, progress_bar, readable
 from hsgcheck.formats.files import require_new, write_new_json
+from hsgcheck.runtime.ctrl_c import interruptible
+from hsgcheck.runtime.deadlines import Stopped
 
 worst = Typer(no_args_is_help=True, help="Find a tight constant, with an instance that shows it.")
 
@@ -77,16 +82,38 @@ def greedy_ratio(
     as_json: AsJson = False,
 ) -> None:
     """Greedy's least share of the optimum, over all monotone submodular valuations and ties."""
-    from hsgcheck.welfare.worst_greedy import worst_greedy_ratio
+    from hsgcheck.cli.apart import one_worker
+    from hsgcheck.options import real
+    from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
+    from hsgcheck.welfare.worst_greedy import WorstCase, greedy_ratio_until
 
+    seconds = real("--time-limit", time_limit)
     if out:
         require_new(out)
     listed: Any = None if quotas is None else quotas.split(",")
-    with progress_bar("Linear programs") as update:
-        found = worst_greedy_ratio(
-            agents, items, listed, time_limit=time_limit, progress=lambda n: update(completed=n)
-        )
-    _show(found, out, as_json)
+    cases: list[WorstCase] = []
+
+    def work(supervisor: Supervisor) -> WorstCase:
+        with supervisor.time_limit(seconds) as deadline:
+            tell = supervisor.tell
+            return greedy_ratio_until(agents, items, listed, deadline, tell, tell)
+
+    def hear(news: WorstCase | int) -> None:
+        if isinstance(news, WorstCase):
+            cases.append(news)
+        else:
+            update(completed=news)
+
+    with progress_bar("Linear programs") as update, interruptible() as interruption:
+        try:
+            cases.append(one_worker().run(Job(work, hear)))
+        except (Stopped, WorkerDied) as error:
+            print(f"The search ended early: {error}", file=sys.stderr)
+    if cases:
+        _show(cases[-1], out, as_json)
+    if interruption.cancelled:
+        raise CutShort(SEARCH_CUT_SHORT)
+    raise Exit(0 if cases else 1)
 
 
 def _show(found: Any, out: Path | None, as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """Coalitions as counts of each kind of agent, for games too large for a table of them all."""
 
-import time
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import mul
@@ -9,6 +8,7 @@ from hsgcheck.games.arrays import skill_pots
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile, from_blocks
 from hsgcheck.masks import bits, mask_of
+from hsgcheck.runtime.deadlines import Deadline
 
 Block = tuple[int, ...]
 
@@ -16,10 +16,10 @@ Block = tuple[int, ...]
 class Crowds:
     """Utilities are whole numbers over the structure's denominator times that of the values.
 
-    One step can take long in a huge game, so past the `deadline` they raise TimeoutError.
+    One step can take long in a huge game, so past the `deadline` they raise Stopped.
     """
 
-    def __init__(self, game: Game, deadline: float) -> None:
+    def __init__(self, game: Game, deadline: Deadline) -> None:
         structure, self.deadline = game.structure, deadline
         self.game, self.kinds = game, structure.kinds
         self.sizes = [len(kind) for kind in self.kinds]
@@ -31,8 +31,7 @@ class Crowds:
 
     def _paid(self, cover: int) -> dict[int, int]:
         """What each skill earns in a coalition that holds `cover`."""
-        if time.monotonic() > self.deadline:
-            raise TimeoutError
+        self.deadline.check()
         paid = dict.fromkeys(bits(cover), 0)
         for needs, pot in self.pots.items():
             for skill in () if needs & ~cover else bits(needs):

@@ -1,6 +1,5 @@
 """The profile of greatest welfare, by whichever exact method suits the game."""
 
-import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from hsgcheck.games.table import BlockTable, table_within
 from hsgcheck.integer_programs import credible_bound, maximise, unit_for
 from hsgcheck.masks import bits
 from hsgcheck.notebook import Displayed
+from hsgcheck.runtime.deadlines import Deadline
 
 QUICK_PACKING, MAX_PACKING_ENTRIES, MAX_TEAMS = 2 * 10**8, 2**25, 100_000
 
@@ -35,7 +35,7 @@ class BestProfile(Displayed):
     bound: Fraction
 
 
-def best_profile(game: Game, deadline: float, table: BlockTable | None = None) -> BestProfile:
+def best_profile(game: Game, deadline: Deadline, table: BlockTable | None = None) -> BestProfile:
     sizes = [len(kind) for kind in game.structure.kinds]
     columns = game.coalitions + 1 if game.coalitions < len(game.agents) else 1
     packable = prod(size + 1 for size in sizes) * columns <= MAX_PACKING_ENTRIES
@@ -52,6 +52,13 @@ def best_profile(game: Game, deadline: float, table: BlockTable | None = None) -
     return found if found.complete or quick else packed() or found
 
 
+def rough_profile(game: Game) -> BestProfile:
+    """What is known with no search: all agents together, and a bound."""
+    together = (0,) * len(game.agents)
+    welfare, bound = game.welfare(together), _ceiling(game)
+    return BestProfile(welfare, together, welfare == bound, bound)
+
+
 def improved_by(game: Game, best: BestProfile, other: Outcome | None) -> BestProfile:
     """Take in a profile that was found some other way. If it beats the bound, that was false."""
     if other is None or other.welfare <= best.welfare:
@@ -60,7 +67,7 @@ def improved_by(game: Game, best: BestProfile, other: Outcome | None) -> BestPro
     return BestProfile(other.welfare, other.profile, other.welfare == bound, bound)
 
 
-def _by_teams(game: Game, deadline: float) -> BestProfile:
+def _by_teams(game: Game, deadline: Deadline) -> BestProfile:
     """An integer program in how many coalitions of each team there are."""
     from ortools.sat.python import cp_model
 
@@ -68,7 +75,7 @@ def _by_teams(game: Game, deadline: float) -> BestProfile:
     kinds, scale = structure.kinds, structure.skill_scale * game.whole_values[1]
     held = [structure.agents[kind[0]] for kind in kinds]
     worth = cache(lambda cover: sum(p * s.bit_count() for s, p in pots.items() if not s & ~cover))
-    teams, whole = _lean_teams(held, worth, (time.monotonic() + deadline) / 2)
+    teams, whole = _lean_teams(held, worth, deadline.share(0.5))
     labels = min(game.coalitions, len(game.agents))
     total = sum(teams.values()) * labels
     unit, model = unit_for(total), cp_model.CpModel()
@@ -117,14 +124,16 @@ def _ceiling(game: Game) -> Fraction:
 
 
 def _lean_teams(
-    held: list[int], worth: Callable[[int], int], deadline: float
+    held: list[int], worth: Callable[[int], int], deadline: Deadline
 ) -> tuple[dict[Team, int], bool]:
     """The teams that lose value without any one member, and whether all were listed."""
     teams: dict[Team, int] = {}
     pending, seen = deque[tuple[Team, int]]([((), 0)]), 0
-    while pending and seen < MAX_TEAMS and time.monotonic() < deadline:
+    while pending and seen < MAX_TEAMS:
         start, before = pending.popleft()
         for kind in range(start[-1] + 1 if start else 0, len(held)):
+            if deadline.passed:
+                return teams, False
             team, cover = (*start, kind), before | held[kind]
             rests = [reduce(or_, (held[k] for k in team if k != out), 0) for out in team]
             if cover not in rests:

@@ -1,6 +1,5 @@
 """The optimum by dynamic programming over the table of all coalitions."""
 
-import time
 from fractions import Fraction
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from hsgcheck.compiling import Kernel
 from hsgcheck.games.pure import Outcome
 from hsgcheck.games.table import BlockTable
+from hsgcheck.runtime.deadlines import Deadline
 
 # The kernel hands back control this often, so that Ctrl-C works.
 STEPS_PER_CALL = 50_000_000
 
 
-def best_packing(table: BlockTable, deadline: float) -> Outcome | None:
+def best_packing(table: BlockTable, deadline: Deadline) -> Outcome | None:
     """Pack at most q lean blocks. An extra member never lowers a value, so the rest go anywhere."""
     value, counts, strides = table.value, table.counts, table.strides
     lean = _lean.exactly(table.most_welfare, table.tiny)[0](value, counts, strides)
@@ -25,7 +25,7 @@ def best_packing(table: BlockTable, deadline: float) -> Outcome | None:
     best[-1, 0] = 0
     rest = table.blocks - 1
     while rest:
-        if rest < table.blocks - 1 and time.monotonic() > deadline:
+        if rest < table.blocks - 1 and deadline.passed:
             return None
         rest = kernel(best, rest, value, lean, counts, strides, int(counted))
 

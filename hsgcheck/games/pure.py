@@ -2,7 +2,6 @@
 
 import math
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -23,7 +22,8 @@ from hsgcheck.games.stable_search import stable_batches
 from hsgcheck.games.table import BlockTable, table_within
 from hsgcheck.games.wandering import wander
 from hsgcheck.notebook import Displayed
-from hsgcheck.options import deadline_after
+from hsgcheck.options import deadline_within
+from hsgcheck.runtime.deadlines import Deadline, before_answering, check_deadline
 
 FIRST_STARTS = 5
 MAX_SORTED = 100_000  # more partitions than this are listed lazily, in no set order
@@ -56,7 +56,7 @@ class PureEquilibria(Displayed):
     def __iter__(self) -> Iterator[Profile]:
         if self.complete and self.partitions <= MAX_SORTED:
             return iter(sorted(stable_partitions(self.game)))
-        if self.complete or table_within(self.game, math.inf):
+        if self.complete or table_within(self.game, Deadline()):
             return stable_partitions(self.game)
         return iter([self.best.profile] if self.best else [])
 
@@ -83,8 +83,13 @@ class OneEquilibrium(Displayed):
 
 def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilibrium:
     """Random best responses and, where the game is small enough, the complete search take turns."""
-    game = plain_game(game)
-    crowds = Crowds(game, deadline := deadline_after(time_limit))
+    found = _first_equilibrium(plain_game(game), deadline_within(time_limit))
+    before_answering(complete=found.exists is not None)
+    return found
+
+
+def _first_equilibrium(game: Game, deadline: Deadline) -> OneEquilibrium:
+    crowds = Crowds(game, deadline)
     profile = wander(crowds, range(FIRST_STARTS))
     table = None if profile else table_within(game, deadline)
     batches: Any = stable_batches(table, first_batch=1) if table else repeat(((), False))
@@ -93,7 +98,7 @@ def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilib
             profile = table.profile(rows[0])
         elif complete:
             return OneEquilibrium(False, None)
-        if profile or time.monotonic() > deadline:
+        if profile or deadline.passed:
             break
         profile = wander(crowds, range(start, start + 1))
     return OneEquilibrium(True if profile else None, profile)
@@ -102,24 +107,29 @@ def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilib
 @singledispatch
 def pure_equilibria(game: Game, *, time_limit: float | None = None) -> PureEquilibria:
     """Find every pure equilibrium. Past `time_limit`, or in too large a game, find at least one."""
-    game, deadline = plain_game(game), deadline_after(time_limit)
-    return tally_equilibria(game, table_within(game, deadline), deadline)
+    game, deadline = plain_game(game), deadline_within(time_limit)
+    found = tally_equilibria(game, table_within(game, deadline), deadline)
+    before_answering(found.complete)
+    return found
 
 
-def tally_equilibria(game: Game, table: BlockTable | None, deadline: float) -> PureEquilibria:
-    now, found = time.monotonic(), PureEquilibria(0, 0, False, None, None, game)
-    if table:
-        found = _tally(game, table, now + 0.9 * (deadline - now))
+def none_found(game: Game) -> PureEquilibria:
+    """What is known before any search."""
+    return PureEquilibria(0, 0, False, None, None, game)
+
+
+def tally_equilibria(game: Game, table: BlockTable | None, deadline: Deadline) -> PureEquilibria:
+    found = _tally(game, table, deadline.share(0.9)) if table else none_found(game)
     if found.complete or found:
         return found
-    starts = range(sys.maxsize if math.isfinite(deadline) else 100 * FIRST_STARTS)
+    starts = range(sys.maxsize if math.isfinite(deadline.seconds_left) else 100 * FIRST_STARTS)
     if not (profile := wander(Crowds(game, deadline), starts)):
         return found
     only = Outcome(game.welfare(profile), profile)
     return PureEquilibria(1, perm(game.coalitions, max(profile) + 1), False, only, only, game)
 
 
-def _tally(game: Game, table: BlockTable, deadline: float) -> PureEquilibria:
+def _tally(game: Game, table: BlockTable, deadline: Deadline) -> PureEquilibria:
     orderings = prod(factorial(len(kind)) for kind in table.kinds)
     partitions = profiles = 0
     extremes: list[tuple[int, list[int]]] = []
@@ -136,7 +146,7 @@ def _tally(game: Game, table: BlockTable, deadline: float) -> PureEquilibria:
             for row in (welfare.argmin(), welfare.argmax()):
                 extremes.append((int(welfare[row]), rows[row].tolist()))
             extremes = [min(extremes), max(extremes)]
-        if time.monotonic() > deadline:
+        if deadline.passed:
             break
     distinct = extremes[:1] if extremes[:1] == extremes[1:] else extremes
     outcomes = [Outcome(Fraction(w, table.denominator), table.profile(row)) for w, row in distinct]
@@ -166,6 +176,7 @@ def stable_partitions(game: Game) -> Iterator[Profile]:
     """The canonical profile of each stable partition, found only as it is asked for."""
     table = BlockTable(game)
     for rows, _ in stable_batches(table, first_batch=1):
+        check_deadline()
         for row in rows:
             blocks = table.counts[:, row[row > 0]].T.tolist()
             runs = [(counts, len(list(same))) for counts, same in groupby(blocks)]

@@ -1,7 +1,7 @@
 """Equilibria against the optimum: the prices of anarchy and stability."""
 
 import math
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,6 +11,7 @@ from hsgcheck.games.optimum import BestProfile, best_profile, improved_by
 from hsgcheck.games.pure import PureEquilibria, tally_equilibria
 from hsgcheck.games.table import table_within
 from hsgcheck.notebook import Displayed
+from hsgcheck.runtime.deadlines import Deadline
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,18 @@ class Solution(Displayed):
     price_of_stability: Fraction | float | None
 
 
-def solve_game(game: Game, deadline: float) -> Solution:
+def solve_game(
+    game: Game, deadline: Deadline, optimum_found: Callable[[BestProfile], None] = lambda best: None
+) -> Solution:
     """The optimum may take half of the time, and the equilibria the rest."""
     table = table_within(game, deadline)
-    best = best_profile(game, (time.monotonic() + deadline) / 2, table)
-    pure = tally_equilibria(game, table, deadline)
-    best = improved_by(game, best, pure.best)
+    best = best_profile(game, deadline.share(0.5), table)
+    optimum_found(best)
+    return solution_of(tally_equilibria(game, table, deadline), best)
+
+
+def solution_of(pure: PureEquilibria, best: BestProfile) -> Solution:
+    best = improved_by(pure.game, best, pure.best)
     extremes = (pure.worst, pure.best) if pure.complete and best.complete else (None, None)
     return Solution(pure, best, *(price(best, equilibrium) for equilibrium in extremes))
 

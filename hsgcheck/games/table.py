@@ -4,7 +4,6 @@ A *block* says how many agents of each kind a coalition has. Its index is that l
 read as a mixed-radix number, so joining blocks is adding their indices.
 """
 
-import time
 from collections.abc import Iterable
 from itertools import accumulate
 from math import inf, prod
@@ -19,6 +18,7 @@ from hsgcheck.games.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.games.crowds import filled
 from hsgcheck.games.model import Game
 from hsgcheck.games.profiles import Profile
+from hsgcheck.runtime.deadlines import Deadline
 
 SMALL_ENTRIES, MAX_ENTRIES, TINY_AGENTS = 2**14, 2**26, 6
 
@@ -65,7 +65,7 @@ class BlockTable:
         return filled(self.kinds, self.counts[:, list(blocks)].T.tolist())
 
 
-def table_within(game: Game, deadline: float) -> BlockTable | None:
+def table_within(game: Game, deadline: Deadline) -> BlockTable | None:
     """The table, unless it would fill memory or take most of the time that is left."""
     structure = game.structure
     blocks, kinds = prod(len(kind) + 1 for kind in structure.kinds), len(structure.kinds)
@@ -78,9 +78,7 @@ def table_within(game: Game, deadline: float) -> BlockTable | None:
         )
         steps = entries * 20 + blocks * structure.skills * len(pots)
         seconds = steps / (10**9 if compiled else 2 * 10**7) if entries <= MAX_ENTRIES else inf
-        if 2 * seconds >= deadline - time.monotonic() or entries * 4 > MAX_ENTRIES * (
-            1 + 3 * compiled
-        ):
+        if 2 * seconds >= deadline.seconds_left or entries * 4 > MAX_ENTRIES * (1 + 3 * compiled):
             return None
     return BlockTable(game)
 

@@ -1,10 +1,10 @@
 """Looking for one pure equilibrium by random best responses, from many starts."""
 
 import random
-import time
 
 from hsgcheck.games.crowds import Block, Crowds, changed
 from hsgcheck.games.profiles import Profile
+from hsgcheck.runtime.deadlines import Stopped
 
 STEPS_PER_AGENT = 12
 
@@ -12,7 +12,7 @@ STEPS_PER_AGENT = 12
 def wander(crowds: Crowds, starts: range) -> Profile | None:
     try:
         return _wander(crowds, starts)
-    except TimeoutError:
+    except Stopped:
         return None
 
 
@@ -27,8 +27,7 @@ def _wander(crowds: Crowds, starts: range) -> Profile | None:
             for place in rng.choices(places, k=size):
                 blocks[place] = changed(blocks[place], kind, 1)
         for _ in range(STEPS_PER_AGENT * agents):
-            if time.monotonic() > crowds.deadline:
-                return None
+            crowds.deadline.check()
             if not _move(crowds, blocks, rng):
                 return crowds.profile(blocks)
     return None

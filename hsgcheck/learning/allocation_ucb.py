@@ -12,6 +12,7 @@ from hsgcheck.compiling import jit
 from hsgcheck.errors import InputError
 from hsgcheck.learning.market import MAX_SEPARATE_ROUNDS, Market
 from hsgcheck.options import real
+from hsgcheck.runtime.deadlines import check_deadline
 from hsgcheck.welfare.model import feasible_bundles
 
 MAX_ARMS, ROUNDS_PER_CALL = 200_000, 2**15
@@ -38,6 +39,7 @@ def ucb(market: Market, rng: np.random.Generator, *, width: float = 1) -> None:
     numbers[2] *= math.sqrt(math.log(setting.rounds))
     kernel = _play if is_jitted(market.noise_model) else _play.py_func
     for done in range(0, setting.rounds, ROUNDS_PER_CALL):
+        check_deadline()
         length = min(ROUNDS_PER_CALL, setting.rounds - done)
         draws = market.rng.standard_normal((length, setting.agents))
         played, rewards = np.empty(length, np.int64), np.empty(length)

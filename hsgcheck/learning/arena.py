@@ -21,6 +21,7 @@ from hsgcheck.learning.noise import NoiseModel
 from hsgcheck.learning.populations import CompiledPopulation, ProtocolPopulation
 from hsgcheck.learning.protocol import Setting
 from hsgcheck.learning.results import PerRun, Trace
+from hsgcheck.runtime.deadlines import check_deadline
 
 STRETCH_ENTRIES = 2**16  # small enough to stay in the processor's cache, and for a prompt Ctrl-C
 MEMO_ENTRIES = 2**19
@@ -105,6 +106,7 @@ class Arena:
         totals, first_stable = np.zeros((3, runs)), np.full(runs, np.inf)
         curve, traces = [], []
         for done in range(0, rounds, self.stretch):
+            check_deadline()
             length = min(self.stretch, rounds - done)
             scores = np.empty((3, runs, length))
             details = np.empty((3, runs, length, agents if keep_trace else 0))

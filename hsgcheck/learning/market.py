@@ -10,6 +10,7 @@ import numpy as np
 from hsgcheck.errors import InputError
 from hsgcheck.learning import noise
 from hsgcheck.masks import bits
+from hsgcheck.runtime.deadlines import check_deadline
 from hsgcheck.welfare.model import Bundles, Problem
 
 MAX_SEPARATE_ROUNDS, ROUNDS_PER_DRAW = 10**9, 2**14
@@ -65,6 +66,7 @@ class Market:
 
     def play(self, bundles: Bundles, times: int = 1) -> float:
         """The mean reward of that many rounds."""
+        check_deadline()
         rounds = min(times, self.left)
         total = None if self.keep_trace or rounds == 1 else self._sum_at_once(bundles, rounds)
         if total is None:
@@ -105,6 +107,7 @@ class Market:
             )
         means, most, total = self.means(bundles), self.setting.max_value, 0.0
         for done in range(0, rounds, ROUNDS_PER_DRAW):
+            check_deadline()
             shape = min(ROUNDS_PER_DRAW, rounds - done), len(means)
             for draws in self.rng.standard_normal(shape).tolist():
                 pairs = zip(means, draws, strict=True)

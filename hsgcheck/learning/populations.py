@@ -15,6 +15,7 @@ from hsgcheck.learning.reference import DecayingEpsilonGreedy, Exp3, Ucb1
 from hsgcheck.learning.turn_taking import TurnTaking
 from hsgcheck.learning.ucb_ne import UcbNe
 from hsgcheck.options import choice, require_known_options
+from hsgcheck.runtime.deadlines import check_deadline
 
 COMPILED: dict[str, Any] = {
     "ucb-ne": UcbNe,
@@ -70,6 +71,7 @@ class ProtocolPopulation:
     def learn(
         self, state: np.ndarray, _: Any, labels: np.ndarray, rewards: np.ndarray, draws: Any
     ) -> None:
+        check_deadline()
         for agent, outcome in enumerate(zip(labels.tolist(), rewards.tolist(), strict=True)):
             if intervals := self.learners[agent].update(*outcome):
                 state[agent, LOW], state[agent, HIGH] = zip(*intervals, strict=True)

@@ -1,11 +1,14 @@
 """When to stop, as a value that work looks at. Nothing here interrupts running code."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from hsgcheck.runtime.clock import CLOCK
+
+T = TypeVar("T")
 
 TICK_SECONDS = 0.05  # how often a waiting thread looks at a deadline
 
@@ -57,6 +60,12 @@ class Deadline:
         """Raise Stopped if it has passed."""
         if self.passed:
             raise Stopped
+
+    def timed(self, items: Iterable[T]) -> Iterator[T]:
+        """The items, with a `check` before each."""
+        for item in items:
+            self.check()
+            yield item
 
     def at_most(self, seconds: float) -> "Deadline":
         """This deadline or `seconds` from now, whichever comes first."""

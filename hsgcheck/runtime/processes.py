@@ -31,15 +31,14 @@ ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Worker:
-    """One process, and the job that it has in hand."""
+    """One process, and the job that it has in hand. To inherit work, it starts as a fork."""
 
     def __init__(self, inherited: Work | None = None) -> None:
         self.job: Job[Any] | None = None
         self.pipe, other_end = multiprocessing.Pipe()
         arguments = (other_end, os.getpid(), sys.get_int_max_str_digits(), inherited)
         allow_children()
-        # A fork starts in milliseconds with all modules loaded, but would lack any other threads.
-        if inherited or (sys.platform == "linux" and psutil.Process().num_threads() == 1):
+        if inherited:
             fork = multiprocessing.get_context("fork")
             self.process = fork.Process(target=serve, args=arguments, daemon=True)
         else:
@@ -121,15 +120,14 @@ class Processes:
         return self.count - sum(worker.job is not None for worker in self._workers)
 
     def start(self, job: Job[Any]) -> None:
-        try:
-            pickled = cloudpickle.dumps(job.work)
-        except (TypeError, ValueError, RuntimeError, pickle.PicklingError):
-            # Work that holds a lock or an open file cannot be sent, but a fork inherits it.
-            if idle := self._idle_worker():
-                self._dismiss(idle)
-            self._hired(Worker(inherited=job.work)).start(job, None)
-        else:
-            (self._idle_worker() or self._hired(Worker())).start(job, pickled)
+        idle = self._idle_worker()
+        pickled = _pickled(job.work) if idle or not _fork_is_safe() else None
+        if pickled:
+            (idle or self._hired(Worker())).start(job, pickled)
+            return
+        if idle:
+            self._dismiss(idle)
+        self._hired(Worker(inherited=job.work)).start(job, None)
 
     def attend(self) -> None:
         busy = [worker for worker in self._workers if worker.job]
@@ -156,6 +154,19 @@ class Processes:
     def _dismiss(self, worker: Worker) -> None:
         worker.kill()
         self._workers.remove(worker)
+
+
+def _fork_is_safe() -> bool:
+    """A fork starts in milliseconds with all modules loaded, but would lack any other threads."""
+    return sys.platform == "linux" and psutil.Process().num_threads() == 1
+
+
+def _pickled(work: Work) -> bytes | None:
+    """None if it holds something like a lock or an open file, so that only a fork can run it."""
+    try:
+        return bytes(cloudpickle.dumps(work))
+    except (TypeError, ValueError, RuntimeError, pickle.PicklingError):
+        return None
 
 
 def _fresh_process(arguments: tuple[object, ...]) -> Any:

@@ -14,7 +14,7 @@ from hsgcheck.formats.instances import read_with_notes
 from hsgcheck.learning.simulate import simulate
 from hsgcheck.runtime.deadlines import Deadline, check_deadline
 from hsgcheck.runtime.jobs import Supervisor
-from hsgcheck.solvers import solve
+from hsgcheck.solvers import solve_until
 from hsgcheck.sweeps.spec import RUN_SECONDS, Settings, Spec, generated
 
 Row = dict[str, Any]
@@ -150,9 +150,9 @@ class Work:
                 instance = self.instance(task)
             if not self.spec.solve:
                 return instance, {}
-            with supervisor.time_limit(self.spec.time_limit):
-                solution = solve(instance, time_limit=self.spec.time_limit)
-            check_deadline()  # what was cut short by Ctrl-C is no answer
+            with supervisor.time_limit(self.spec.time_limit) as deadline:
+                solution = solve_until(instance, deadline)
+            check_deadline()  # what Ctrl-C cut short is no answer
             return instance, _solved(solution)
         except (InputError, NoInstance) as error:
             return error, {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -12,7 +12,7 @@ from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
 from hsgcheck.formats.display import summary
 from hsgcheck.solvers import optimum
-from hsgcheck.testing.checks import Case, Check, Trial
+from hsgcheck.testing.checks import Case, Check, Trial, remembered
 from hsgcheck.testing.declared import bound_for, instances_of
 from hsgcheck.testing.isolation import isolation_checks
 from hsgcheck.testing.suite import Suite
@@ -54,7 +54,7 @@ def algorithm_suite(
         if ratio is not None and not 0 <= (ratio := to_fraction(ratio)) <= 1:
             raise InputError("expected a number in [0, 1]")
 
-    @cache
+    @remembered
     def problems() -> list[Problem]:
         if domain is not None:
             return instances_of(domain, SAMPLES)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hsgcheck.exact import over_common_denominator
+from hsgcheck.runtime.deadlines import enclosing_deadline
+from hsgcheck.runtime.outside_solvers import own_limit
 
 
 class Confirmed(NamedTuple):
@@ -25,16 +27,21 @@ class Program:
         self.rows, self.limits = csc_array(rows), limits
 
     def maximise(self, gains: np.ndarray) -> Confirmed | None:
-        """None if no rationals near the solver's answer are feasible for primal and dual."""
+        """None if no rationals near the solver's answer are feasible for primal and dual.
+
+        Raises Stopped if the enclosing deadline passes.
+        """
         from scipy.optimize import linprog
 
-        for presolve in (False, True):
-            options = {"presolve": presolve}
+        deadline = enclosing_deadline()
+        for presolve in deadline.timed((False, True)):
+            options = {"presolve": presolve, "time_limit": own_limit(deadline)}
             found = linprog(-gains, self.rows, self.limits, method="highs-ds", options=options)
             for largest in (1000, 100_000) if found.status == 0 else ():
                 point, duals = (_near(v, largest) for v in (found.x, -found.ineqlin.marginals))
                 if (value := self.common_value(gains, point, duals)) is not None:
                     return Confirmed(value, point, duals)
+        deadline.check()
         return None
 
     def common_value(self, gains: np.ndarray, point: Any, duals: Any) -> Fraction | None:

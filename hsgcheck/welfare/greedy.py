@@ -34,7 +34,14 @@ def greedy(oracle: Oracle, rng: Any = None) -> Allocation:
 
 def lazy_greedy(oracle: Oracle, rng: Any = None) -> Allocation:
     """Gains only fall, so an old one is a bound. On an exact oracle this equals `greedy`."""
+    *_, bundles = lazy_greedy_steps(oracle)
+    return positions(bundles)
+
+
+def lazy_greedy_steps(oracle: Oracle) -> Iterator[Bundles]:
+    """The empty allocation, and the allocation after each pick."""
     bundles: Bundles = (0,) * oracle.agents
+    yield bundles
     queue = [(-gain, *pair, 0) for pair, gain in _gains(oracle, bundles).items()]
     heapq.heapify(queue)
     taken = 0
@@ -44,11 +51,11 @@ def lazy_greedy(oracle: Oracle, rng: Any = None) -> Allocation:
             continue
         if held == bundles[agent]:
             bundles, taken = given_to(bundles, agent, item), taken | 1 << item
+            yield bundles
         else:
             heapq.heappush(
                 queue, (-_gain(oracle, bundles, agent, item), agent, item, bundles[agent])
             )
-    return positions(bundles)
 
 
 def greedy_outcomes(oracle: Oracle, slack: Any = 0) -> list[Bundles]:

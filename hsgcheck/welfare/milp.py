@@ -7,28 +7,33 @@ from typing import Any
 from hsgcheck.errors import InputError
 from hsgcheck.integer_programs import credible_bound, maximise, unit_for
 from hsgcheck.masks import bits
+from hsgcheck.runtime.deadlines import Deadline
 from hsgcheck.welfare.forms import CappedSum, Cover
 from hsgcheck.welfare.model import Bundles, Problem
 
 
 def solve_program(
-    problem: Problem, scales: Sequence[int], start: Bundles, deadline: float
+    problem: Problem, scales: Sequence[int], start: Bundles, deadline: Deadline
 ) -> tuple[Bundles, int]:
-    """The best allocation found, and a bound on welfare, with agent i's values times scales[i]."""
+    """The best allocation found, and a bound on welfare, with agent i's values times scales[i].
+
+    Raises Stopped if the deadline passes before the program is built.
+    """
     from ortools.sat.python import cp_model
 
     totals = (sum(f.weights.values() if isinstance(f, Cover) else f.values) for f in problem.forms)
     total = sum(own * scale for own, scale in zip(totals, scales, strict=True))
     unit = unit_for(total)
     model, items = cp_model.CpModel(), range(len(problem.items))
-    gets = [[model.new_bool_var("") for _ in items] for _ in problem.agents]
-    for owners in zip(*gets, strict=True):
+    gets = [[model.new_bool_var("") for _ in items] for _ in deadline.timed(problem.agents)]
+    for owners in deadline.timed(zip(*gets, strict=True)):
         model.add_at_most_one(owners)
     terms = []
     for form, scale, quota, row in zip(problem.forms, scales, problem.quotas, gets, strict=True):
+        deadline.check()
         model.add(sum(row) <= quota)
-        terms += _value_terms(model, form, row, scale, unit)
-    for row, bundle in zip(gets, start, strict=True):
+        terms += _value_terms(model, form, row, scale, unit, deadline)
+    for row, bundle in deadline.timed(zip(gets, start, strict=True)):
         for item in items:
             model.add_hint(row[item], bundle >> item & 1)
 
@@ -47,7 +52,7 @@ def solve_program(
 
 
 def _value_terms(
-    model: Any, form: Cover | CappedSum, gets: list[Any], scale: int, unit: int
+    model: Any, form: Cover | CappedSum, gets: list[Any], scale: int, unit: int, deadline: Deadline
 ) -> list[Any]:
     def whole(value: int) -> int:
         return -(-value * scale // unit)
@@ -61,6 +66,6 @@ def _value_terms(
         model.add(value >= uncapped).only_enforce_if(~capped)
         return [value]
     covered = {element: model.new_bool_var("") for element in form.weights}
-    for element, flag in covered.items():
+    for element, flag in deadline.timed(covered.items()):
         model.add_bool_or([~flag, *(gets[item] for item in bits(element))])
     return [whole(form.weights[element]) * flag for element, flag in covered.items()]

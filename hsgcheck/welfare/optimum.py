@@ -4,18 +4,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import cycle, islice
 
 import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import integer_type
 from hsgcheck.notebook import Displayed
-from hsgcheck.options import deadline_after
+from hsgcheck.options import deadline_within
+from hsgcheck.runtime.deadlines import Deadline, Stopped, before_answering
 from hsgcheck.welfare.assignment import best_assignment
 from hsgcheck.welfare.forms import CappedSum, Cover
-from hsgcheck.welfare.greedy import lazy_greedy
+from hsgcheck.welfare.greedy import lazy_greedy_steps
 from hsgcheck.welfare.milp import solve_program
-from hsgcheck.welfare.model import Bundles, Problem, owned
+from hsgcheck.welfare.model import Bundles, Problem, given_to, owned
 from hsgcheck.welfare.offers import lean_offers
 from hsgcheck.welfare.oracle import Oracle
 from hsgcheck.welfare.subset_search import best_bundles
@@ -36,7 +38,13 @@ class BestAllocation(Displayed):
 
 
 def best_allocation(problem: Problem, *, time_limit: float | None = None) -> BestAllocation:
-    deadline = deadline_after(time_limit)
+    best = allocation_until(problem, deadline_within(time_limit))
+    before_answering(best.complete)
+    return best
+
+
+def allocation_until(problem: Problem, deadline: Deadline) -> BestAllocation:
+    """The best allocation that can be found by the deadline, with a bound."""
     forms, items = problem.forms, len(problem.items)
     if all(isinstance(form, CappedSum) and form.cap == sum(form.values) for form in forms):
         method, (bundles, bound) = "assignment", _by_assignment(problem)
@@ -49,6 +57,16 @@ def best_allocation(problem: Problem, *, time_limit: float | None = None) -> Bes
             f"with a table or a function, the optimum is limited to {MAX_TABLE_ITEMS} items and "
             f"{MAX_BUNDLES:,} bundles over all agents"
         )
+    return _described(problem, bundles, bound, method)
+
+
+def rough_allocation(problem: Problem) -> BestAllocation:
+    """What is known with no search: the items dealt out in turn, and a bound."""
+    bundles = _dealt_out(problem, (0,) * len(problem.agents))
+    return _described(problem, bundles, _ceiling(problem), "no search")
+
+
+def _described(problem: Problem, bundles: Bundles, bound: Fraction, method: str) -> BestAllocation:
     welfare = problem.total(bundles)
     return BestAllocation(
         welfare, tuple(map(problem.names, bundles)), welfare == bound, bound, method
@@ -68,9 +86,11 @@ def _by_assignment(problem: Problem) -> tuple[Bundles, Fraction]:
     return bundles, problem.total(bundles)
 
 
-def _by_subsets(problem: Problem, deadline: float) -> tuple[Bundles, Fraction]:
+def _by_subsets(problem: Problem, deadline: Deadline) -> tuple[Bundles, Fraction]:
     offers, denominators, items = [], [], len(problem.items)
     for agent, (form, quota) in enumerate(zip(problem.forms, problem.quotas, strict=True)):
+        if deadline.passed:
+            return _dealt_out(problem, (0,) * len(problem.agents)), _ceiling(problem)
         with located(f"agents[{agent}].valuation"):
             listed, denominator = lean_offers(form, items, quota)
         offers.append(listed)
@@ -80,9 +100,34 @@ def _by_subsets(problem: Problem, deadline: float) -> tuple[Bundles, Fraction]:
     return bundles, Fraction(bound, common)
 
 
-def _by_program(problem: Problem, deadline: float) -> tuple[Bundles, Fraction]:
+def _by_program(problem: Problem, deadline: Deadline) -> tuple[Bundles, Fraction]:
     scales, common = _scales([form.denominator for form in problem.forms])
-    bundles, bound = solve_program(
-        problem, scales, problem.masks(lazy_greedy(Oracle(problem))), deadline
-    )
+    start: Bundles = (0,) * len(problem.agents)
+    try:
+        with deadline.applied():
+            for start in lazy_greedy_steps(Oracle(problem)):  # noqa: B007
+                pass
+        bundles, bound = solve_program(problem, scales, start, deadline)
+    except Stopped:
+        return _dealt_out(problem, start), _ceiling(problem)
     return bundles, Fraction(bound, common)
+
+
+def _dealt_out(problem: Problem, bundles: Bundles) -> Bundles:
+    """Give the items that are left to the agents that have room, in turn."""
+    quotas, taken = problem.quotas, sum(bundles)
+    turns = cycle(range(len(bundles)))
+    for item in range(len(problem.items)):
+        if not taken >> item & 1:
+            with_room = (
+                a for a in islice(turns, len(bundles)) if bundles[a].bit_count() < quotas[a]
+            )
+            if (agent := next(with_room, None)) is None:
+                break
+            bundles = given_to(bundles, agent, item)
+    return bundles
+
+
+def _ceiling(problem: Problem) -> Fraction:
+    """No agent gets more than all the items."""
+    return problem.total([(1 << len(problem.items)) - 1] * len(problem.agents))

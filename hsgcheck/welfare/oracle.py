@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from hsgcheck.runtime.deadlines import check_deadline
 from hsgcheck.welfare.model import Problem, bundle_mask
 
 Answer = Callable[[int, int], Any]  # from an agent and a bit mask of items
@@ -34,6 +35,7 @@ class Oracle:
         """The same for a bit mask. `times` counts calls that would only repeat this one."""
         self.calls += times
         if (agent, bundle) not in self.answers:
+            check_deadline()
             self.answers[agent, bundle] = self._answer(agent, bundle)
         return self.answers[agent, bundle]
 

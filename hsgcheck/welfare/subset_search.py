@@ -6,13 +6,13 @@ bound and the best allocation so far is of no use. Good prices leave very few bu
 over (agent, items used) runs on those. Prices are integers, so every bound is exact.
 """
 
-import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from hsgcheck.compiling import Kernel, helper
+from hsgcheck.runtime.deadlines import Deadline
 from hsgcheck.welfare.model import Bundles
 from hsgcheck.welfare.offers import TINY_ITEMS, Offers
 
@@ -25,7 +25,7 @@ MEMO_SLOTS = 1 << 18
 
 
 def best_bundles(
-    offers: Sequence[Offers], scales: Sequence[int], items: int, deadline: float
+    offers: Sequence[Offers], scales: Sequence[int], items: int, deadline: Deadline
 ) -> tuple[Bundles, int]:
     """The best allocation found, and a bound on welfare, with agent i's values times scales[i]."""
     tops = [int(values.max()) * scale for (_, values), scale in zip(offers, scales, strict=True)]
@@ -52,7 +52,7 @@ def best_bundles(
     bundles, values, spans, pace = pooled(1)
 
     def open_and_in_time() -> bool:
-        return best[BOUND] >= best[FOUND] + UNIT and time.monotonic() < deadline
+        return best[BOUND] >= best[FOUND] + UNIT and not deadline.passed
 
     for done in range(0, PRICE_ROUNDS, ROUNDS_PER_CALL):
         tighten(bundles, values, spans, pace, prices, best, chosen, done)

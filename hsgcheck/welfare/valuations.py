@@ -8,7 +8,7 @@ from typing import Any
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import over_common_denominator, to_fraction
-from hsgcheck.masks import bits
+from hsgcheck.masks import bits, mask_of
 from hsgcheck.welfare import axioms, floats
 from hsgcheck.welfare.forms import Called, CappedSum, Cover, Form, Listed
 
@@ -70,10 +70,14 @@ class FacilityLocation:
                 offers.setdefault(client, []).append(offer)
         # A maximum is a sum of steps, each covered by the items that reach it.
         steps = []
-        for ranked in map(sorted, offers.values()):
-            reaching, below = sum(1 << place for _, place in ranked), Fraction()
-            for value, place in ranked:
-                steps.append((reaching, value - below))
+        for pairs in offers.values():
+            values, places = zip(*pairs, strict=True)
+            # Whole numbers sort many times quicker than fractions.
+            whole, denominator = over_common_denominator(values)
+            reaching, below = mask_of(places), 0
+            for value, place in sorted(zip(whole, places, strict=True)):
+                if value > below:
+                    steps.append((reaching, Fraction(value - below, denominator)))
                 reaching, below = reaching ^ 1 << place, value
         return _cover(items, steps)
 

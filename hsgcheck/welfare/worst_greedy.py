@@ -4,7 +4,6 @@ Fix the order in which greedy serves the agents, and the allocation that it is c
 else is a linear program in the valuations. Items are named in the order that greedy takes them.
 """
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,7 +14,8 @@ import numpy as np
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_whole
 from hsgcheck.notebook import Displayed
-from hsgcheck.options import deadline_after
+from hsgcheck.options import deadline_within
+from hsgcheck.runtime.deadlines import Deadline, Stopped, before_answering, check_deadline
 from hsgcheck.welfare.adversary import Errors
 from hsgcheck.welfare.cone import submodular_walls
 from hsgcheck.welfare.exact_lp import Confirmed, Program
@@ -48,9 +48,40 @@ def worst_greedy_ratio(
     progress: Callable[[int], None] = lambda programs: None,
 ) -> WorstCase:
     """The least ratio of greedy's welfare to the optimum."""
+    case = greedy_ratio_until(agents, items, quotas, deadline_within(time_limit), progress)
+    before_answering(case.complete)
+    return case
+
+
+def greedy_ratio_until(
+    agents: int,
+    items: int,
+    quotas: Sequence[int] | None,
+    deadline: Deadline,
+    progress: Callable[[int], None],
+    worse_found: Callable[[WorstCase], None] = lambda case: None,
+) -> WorstCase:
+    """The least ratio that can be found by the deadline. `worse_found` gets each on the way."""
     search = _Search(agents, items, quotas, None)
-    complete = search.run(time_limit, progress)
-    return WorstCase(1 / search.best.value, search.instance(), complete, True, search.scope)
+    told = None
+
+    def case(complete: bool) -> WorstCase:
+        ratio = 1 / search.best.value if search.best.point else Fraction(1)
+        return WorstCase(ratio, search.instance(), complete, True, search.scope)
+
+    def report(programs: int) -> None:
+        nonlocal told
+        progress(programs)
+        if told is not search.best:
+            told = search.best
+            worse_found(case(complete=False))
+
+    report(0)
+    try:
+        with deadline.applied():
+            return case(search.run(report))
+    except Stopped:
+        return case(complete=False)
 
 
 def worst_greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
@@ -59,7 +90,7 @@ def worst_greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
     The instance is for eps = 1, and scales with it.
     """
     search = _Search(agents, items, None, noise)
-    complete = search.run(None, lambda programs: None)
+    complete = search.run(lambda programs: None)
     errors = {
         (agent, bundle): search.best.point[search.size + (agent << items) + bundle] - 1
         for agent, bundle in product(range(agents), range(1 << items))
@@ -97,21 +128,14 @@ class _Search:
             f"all monotone submodular valuations and tie rules ({self.programs:,} linear programs)"
         )
 
-    def run(self, time_limit: float | None, progress: Callable[[int], None]) -> bool:
-        """Returns whether every case was settled."""
-        deadline, complete = deadline_after(time_limit), True
-        try:
-            for order in self._orders(()):
-                for confirmed in self._cases(order):
-                    complete &= confirmed
-                    self.programs += 1
-                    progress(self.programs)
-                    if self.best.point and time.monotonic() > deadline:
-                        return False
-        except KeyboardInterrupt:
-            if self.noise or not self.best.point:
-                raise
-            return False
+    def run(self, progress: Callable[[int], None]) -> bool:
+        """Returns whether every case was settled. Raises Stopped at the enclosing deadline."""
+        complete = True
+        for order in self._orders(()):
+            for confirmed in self._cases(order):
+                complete &= confirmed
+                self.programs += 1
+                progress(self.programs)
         return complete
 
     def _orders(self, start: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
@@ -149,6 +173,7 @@ class _Search:
         others = [next((a for a in self.takers if a != own), own) for own in order]
         choices = self.takers + [-1] * (self.picks < self.items)
         for owners in product(choices, repeat=self.items):
+            check_deadline()
             fits = all(owners.count(agent) <= self.quotas[agent] for agent in self.takers)
             if fits and owners.count(-1) == self.items - self.picks:
                 moved = (
@@ -161,6 +186,7 @@ class _Search:
         taken = owned(order, self.agents)
         unions: dict[Bundles, list[Bundles]] = {}
         for rivals in groups.values():
+            check_deadline()
             rivals.sort(
                 key=lambda rival: sum(
                     (a & b).bit_count() for a, b in zip(rival, taken, strict=True)
@@ -204,7 +230,9 @@ class _Search:
 
     def instance(self) -> Problem:
         values: Sequence[Fraction | int] = self.best.point[: self.size]
-        if not self.noise:
+        if not values:  # no program has been solved; where all items are alike, greedy is optimal
+            values = [bundle.bit_count() for bundle in range(1 << self.items)] * self.agents
+        elif not self.noise:
             values, _ = over_common_denominator(self.best.point[: self.size])
         agents = []
         for agent, quota in enumerate(self.quotas):

@@ -108,7 +108,7 @@ class Quantity:
             raise TypeError("an irrational number has no exact fraction")
         if not number.is_constant:
             halt(Untraceable(reason))
-        return Fraction(number.coefficients[0], number.denominator)
+        return Fraction(number.coefficients[0], number.scale)
 
     def named(self, name: str, *arguments: object) -> "Quantity":
         """The same number, as a primitive that the certificate checker computes for itself."""
@@ -196,12 +196,15 @@ class Quantity:
 
 
 class Linear(Quantity):
-    """(c_0 + c_1 v_1 + c_2 v_2 + ...) / denominator, in the instance's values v."""
+    """(c_0 + c_1 v_1 + c_2 v_2 + ...) / scale, in the instance's values v.
 
-    __slots__ = ("coefficients", "denominator")
+    No field may share a name with one of a Fraction's, which a statement could then read.
+    """
 
-    def __init__(self, coefficients: tuple[int, ...], denominator: int, term: Term = None) -> None:
-        self.coefficients, self.denominator, self.term = coefficients, denominator, term
+    __slots__ = ("coefficients", "scale")
+
+    def __init__(self, coefficients: tuple[int, ...], scale: int, term: Term = None) -> None:
+        self.coefficients, self.scale, self.term = coefficients, scale, term
 
     def settled(self) -> "Linear":
         return self
@@ -212,19 +215,17 @@ class Linear(Quantity):
 
     def at(self, point: tuple[int, ...]) -> Fraction:
         """Its value at a probe's point. For engines: it leaves no trace on the region."""
-        return Fraction(
-            sum(map(operator.mul, self.coefficients, point)), self.denominator * point[0]
-        )
+        return Fraction(sum(map(operator.mul, self.coefficients, point)), self.scale * point[0])
 
     def plus(self, other: "Linear", sign: int) -> "Linear":
-        denominator = math.lcm(self.denominator, other.denominator)
-        ours, theirs = denominator // self.denominator, sign * denominator // other.denominator
+        scale = math.lcm(self.scale, other.scale)
+        ours, theirs = scale // self.scale, sign * scale // other.scale
         pairs = zip_longest(self.coefficients, other.coefficients, fillvalue=0)
-        return Linear(tuple([ours * a + theirs * b for a, b in pairs]), denominator)
+        return Linear(tuple([ours * a + theirs * b for a, b in pairs]), scale)
 
     def times(self, factor: Fraction) -> "Linear":
         scaled = tuple([c * factor.numerator for c in self.coefficients])
-        return Linear(scaled, self.denominator * factor.denominator)
+        return Linear(scaled, self.scale * factor.denominator)
 
 
 class Irrational(Quantity):

@@ -149,7 +149,7 @@ def _regional_supremum(measuring: Evaluator, search: FamilySearch) -> Bound:
     if (family.most_parts or math.inf) < len(values):
         region.append(((0, *(-(value == 0) for value in values)), ">="))
     most = search.uncovered.supremum(region, top.coefficients, bottom.coefficients)
-    return math.inf if most is None else most * bottom.denominator / top.denominator
+    return math.inf if most is None else most * bottom.scale / top.scale
 
 
 def supremum(measure: Measure, sign: int, domain: ValuedDomain, context: Context) -> Supremum:

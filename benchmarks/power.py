@@ -8,7 +8,7 @@ from statistics import median
 
 from benchmarks.subjects import BROKEN, CORRECT
 from benchmarks.timing import duration, timed
-from hsgcheck.checking.parallel import Workers
+from hsgcheck.runtime.workers import Workers
 from hsgcheck.testing.entry_points import check
 
 CORRECT_SEEDS, BROKEN_SEEDS = 100, 5

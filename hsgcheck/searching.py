@@ -1,30 +1,34 @@
 """`search`: the smallest counterexample to a property, and as many more as are wanted."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
+from hsgcheck.checking.attempts import search_on_all_cores
 from hsgcheck.checking.claim import Claim, claim
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.engines.linear import counterexamples
+from hsgcheck.checking.engines.outcome import Context
 from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.game_domain import Games
-from hsgcheck.checking.judge import judge
-from hsgcheck.checking.parallel import Workers
 from hsgcheck.checking.results import Result
-from hsgcheck.checking.runner import searching
+from hsgcheck.checking.runner import judge_and_tell, result_of
 from hsgcheck.claims.properties import PROPERTIES
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
+from hsgcheck.runtime.deadlines import before_answering
 
 
 @dataclass(frozen=True)
 class Search(Displayed):
-    """`instance` is the first of `counterexamples`, no two of which are alike up to renaming."""
+    """`instance` is the first of `counterexamples`, no two of which are alike up to renaming.
+
+    `cut_short` says why the search ended early, if it did. There may then be more to find.
+    """
 
     verdict: str
     scope: str
@@ -33,6 +37,7 @@ class Search(Displayed):
     counterexamples: tuple[Any, ...]
     certificate: dict[str, Any] | None
     result: Result = field(repr=False)
+    cut_short: str = ""
 
 
 def search(
@@ -61,29 +66,37 @@ def search(
     elif not isinstance(what, Claim):
         what, bounds = claim(Games(**bounds))(what), {}
     wanted = what.configured("standard", bounds)
-    domain, found = wanted.domain, []
-    result = Result.of(wanted, "inconclusive", "stopped before the search began")
-    with (
-        suppress(KeyboardInterrupt),
-        searching(Workers(workers, scheduler), time_limit, progress) as context,
-    ):
-        result = judge(replace(wanted, budget=context.budget), context)
-        if result.certificate and result.witness and result.witness.instance:
-            found.append(domain.read(result.witness.instance))
-        going_on = found and count > 1 and not result.interrupted
-        if going_on and isinstance(domain, ValuedDomain):
-            first = domain.shape_of(found[0])
-            further = counterexamples(Evaluator(wanted, domain), domain, context)
-            for other in islice((x for x in further if domain.shape_of(x) != first), count - 1):
-                found.append(other)
-                progress(f"{len(found):,} counterexamples")
-    minimality = result.witness.minimality if result.witness else ""
+    engine = partial(_find, wanted, count)
+    attempt = search_on_all_cores(engine, workers, scheduler, time_limit, progress)
+    before_answering(complete=attempt.job.error is None)
+    result = result_of(wanted, attempt)
+    found = [*_witness_of(wanted, result), *attempt.found[1:]]
     return Search(
         result.verdict,
         result.error or result.scope,
         found[0] if found else None,
-        minimality,
+        result.witness.minimality if result.witness else "",
         tuple(found),
         result.certificate_document,
         result,
+        str(attempt.job.error or ""),
     )
+
+
+def _find(wanted: Claim, count: int, context: Context) -> None:
+    """Hand over the claim's result, and then each further counterexample."""
+    result, domain = judge_and_tell(replace(wanted, budget=context.budget), context), wanted.domain
+    if count > 1 and isinstance(domain, ValuedDomain) and (first := _witness_of(wanted, result)):
+        shape = domain.shape_of(first[0])
+        further = counterexamples(Evaluator(wanted, domain), domain, context)
+        others = islice((x for x in further if domain.shape_of(x) != shape), count - 1)
+        for number, other in enumerate(others, 2):
+            context.found(other)
+            context.progress(f"{number:,} counterexamples", number)
+
+
+def _witness_of(wanted: Claim, result: Result) -> list[Any]:
+    """The instance that refutes it, if there is one."""
+    if result.certificate and result.witness and result.witness.instance:
+        return [wanted.domain.read(result.witness.instance)]
+    return []

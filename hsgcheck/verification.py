@@ -1,17 +1,18 @@
 """`verify`: from a choice of claims to their results, and to a report if one is wanted."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hsgcheck.checking.attempts import Cores
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.effort import EFFORTS, TIME_LIMIT, at_effort
-from hsgcheck.checking.parallel import Workers
 from hsgcheck.checking.results import Result
-from hsgcheck.checking.runner import Listener, check_all
+from hsgcheck.checking.runner import Checked, check_all
 from hsgcheck.claims import built_in_claims, claims_in_file, select
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
@@ -20,16 +21,25 @@ from hsgcheck.formats.schema import FORMAT
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, real
 from hsgcheck.report.folder import ReportFolder
+from hsgcheck.runtime.ctrl_c import interruptible
+from hsgcheck.runtime.workers import Workers
 
 FilePath = str | PathLike[str]
+
+
+class Listener(NamedTuple):
+    """Is told how far a claim has come, and each result with the number of claims in the run."""
+
+    progress: Callable[[str], None] = lambda text: None
+    finished: Callable[[Result, int], None] = lambda result, claims: None
 
 
 @dataclass(frozen=True)
 class Verification(Displayed):
     """The `claims` of one run. `differences` are the verdicts that are not as expected.
 
-    `out` is where the report went. For the ids in `kept`, it still has an earlier result, since
-    this run did not finish them.
+    `out` is where the report went. `unfinished` has the ids of the claims that Ctrl-C, the time
+    limit or a lost worker cut short. For those in `kept`, the report still has an earlier result.
     """
 
     claims: tuple[Result, ...]
@@ -38,6 +48,7 @@ class Verification(Displayed):
     files: tuple[str, ...] = ()
     differences: tuple[str, ...] = ()
     out: Path | None = None
+    unfinished: tuple[str, ...] = ()
     kept: tuple[str, ...] = ()
 
     def __getitem__(self, id: str) -> Result:
@@ -56,7 +67,8 @@ class Verification(Displayed):
             "claim_files": list(self.files),
         }
         entries = [
-            result.document() | run | {"finished": not result.interrupted} for result in self.claims
+            result.document() | run | {"finished": result.id not in self.unfinished}
+            for result in self.claims
         ]
         return {"kind": "results", "format": FORMAT, **run, "claims": entries}
 
@@ -77,14 +89,15 @@ def verify(
     """Check the `chosen` claims: Claim objects, ids, or prefixes of ids.
 
     With none chosen, check those in the Python files `claims`, or else all the built-in ones.
-    `settings` change constants and bounds, and `time_limit` is in seconds per claim. Each
-    result is saved in the folder `out` as it ends, beside those of other claims that are there.
+    `settings` change constants and bounds. With a `time_limit`, in seconds per claim, every claim
+    runs in a worker that can be killed. Each result is saved in the folder `out` as it ends, beside
+    those of other claims that are there. After Ctrl-C, what is returned is `interrupted`.
     """
     effort = choice("effort", effort, EFFORTS)
     with located("seed"):
         seed = to_whole(seed, 0, 2**64)
-    limit = at_effort(TIME_LIMIT, effort) if time_limit is None else time_limit
-    limit, pool = real("time limit", limit, positive=True), Workers(workers, scheduler)
+    killable, cores = time_limit is not None, Cores(Workers(workers).count, scheduler)
+    seconds = real("time limit", time_limit, positive=True) if killable else safety_net(effort)
     files = [Path(path) for path in ([claims] if isinstance(claims, str | PathLike) else claims)]
     named = [x for item in chosen for x in ([item] if isinstance(item, str | Claim) else item)]
     selected = _configured(gather(named, files), effort, settings or {})
@@ -96,29 +109,46 @@ def verify(
         folder.require_room()
     # Writing over the expected verdicts would make the next run pass, so they are compared first.
     held_back = folder and expect and folder.results_file.resolve() == Path(expect).resolve()
-    kept: list[str] = []
     listener = listener or Listener()
+    ended: dict[str, Checked] = {}
+    kept: list[str] = []
 
-    def save(result: Result) -> None:
-        document = replace(run, claims=(result,)).document()
-        if folder and not folder.save(document, result.certificate_document):
+    def save(checked: Checked) -> None:
+        result = checked.result
+        alone = replace(run, claims=(result,), unfinished=() if checked.finished else (result.id,))
+        if folder and not folder.save(alone.document(), result.certificate_document):
             kept.append(result.id)
 
-    def finished(result: Result) -> None:
-        if not held_back:
-            save(result)
-        listener.finished(result)
+    checking = check_all(selected, effort, seed, cores, seconds, killable, listener.progress)
+    with interruptible(), folder or nullcontext(), closing(checking):
+        for checked in checking:
+            ended[checked.result.id] = checked
+            if not held_back:
+                save(checked)
+            listener.finished(checked.result, len(selected))
+        in_order = [ended.get(claim.id) or _not_run(claim) for claim in selected]
+        results = [checked.result for checked in in_order]
+        differences = () if expected is None else _differences(results, expected, whole=not named)
+        if held_back and not differences:
+            for checked in ended.values():
+                save(checked)
+    return replace(
+        run,
+        claims=tuple(results),
+        differences=differences,
+        out=folder.path if folder and ended and not (held_back and differences) else None,
+        unfinished=tuple(checked.result.id for checked in in_order if not checked.finished),
+        kept=tuple(kept),
+    )
 
-    results = check_all(selected, effort, seed, pool, limit, listener._replace(finished=finished))
-    differences = () if expected is None else _differences(results, expected, whole=not named)
-    if held_back and differences:
-        folder = None
-    for result in results if held_back else ():
-        save(result)
-    if folder:
-        folder.write_pages()
-    place = folder.path if folder else None
-    return Verification(tuple(results), effort, seed, names, differences, place, tuple(kept))
+
+def safety_net(effort: str) -> float:
+    """The seconds per claim, if no time limit is given."""
+    return float(at_effort(TIME_LIMIT, choice("effort", effort, EFFORTS)))
+
+
+def _not_run(claim: Claim) -> Checked:
+    return Checked(Result.of(claim, "inconclusive", "not run", interrupted=True), finished=False)
 
 
 def gather(named: list[str | Claim], files: Iterable[Path]) -> list[Claim]:

@@ -4,13 +4,11 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
-from hsgcheck.checking.parallel import time_limited
 from hsgcheck.report.pages import report_files
 
 FINE = "@claim(Numbers(x=[1]))\ndef fine(x): return x > 0\n"
@@ -154,15 +152,3 @@ def test_claims_lists_statements_and_settings(cli):
     listed = cli("claims", "--json").json["claims"]
     assert all(entry["statement"] for entry in listed)
     assert "epsilon=1/10" in cli("claims", "hsg.theorem-1.eq-6").out
-
-
-def test_a_time_limit_is_not_lost_in_a_destructor():
-    class Slow:
-        def __del__(self):
-            for _ in range(30):
-                time.sleep(0.01)
-
-    with pytest.raises(KeyboardInterrupt), time_limited(0.01):
-        Slow()
-        for _ in range(1000):
-            time.sleep(0.01)

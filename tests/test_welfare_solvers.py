@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import hsgcheck as h
 from hsgcheck.checking.strategies import problems
 from hsgcheck.formats.instances import instance_document, read_instance
+from hsgcheck.runtime.deadlines import Deadline
 from hsgcheck.welfare import optimum as methods
 from hsgcheck.welfare import pipage
 from hsgcheck.welfare.continuous import _gradients
@@ -32,7 +33,7 @@ def test_the_optimum_and_the_file_agree_with_brute_force(problem):
 def test_the_subset_search_and_the_integer_program_agree(family, quotas):
     for seed in range(3):
         problem = h.random_problem(4, 9, family, quotas, seed=seed)
-        bundles, bound = methods._by_program(problem, float("inf"))
+        bundles, bound = methods._by_program(problem, Deadline())
         assert problem.total(bundles) == bound == h.optimum(problem).welfare
 
 

@@ -5,15 +5,15 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import count
-from math import ceil, prod
+from math import prod
 from typing import Any, NamedTuple
 
 import flint
 import z3
 
 from hsgcheck.algebra.cells import MAX_PRODUCT, Cell, GaveUp, Polynomial, Splitter, remainder, split
-from hsgcheck.runtime.deadlines import Deadline
-from hsgcheck.runtime.outside_solvers import own_limit, run_stoppably
+from hsgcheck.runtime.deadlines import Deadline, Stopped
+from hsgcheck.runtime.outside_solvers import z3_answer
 
 PRECISIONS = (256, 2048, 32768)  # bits
 
@@ -192,10 +192,11 @@ def _by_z3(
     for relation, group in (*groups.items(), (">" if strictly else ">=", inequalities)):
         text += [f"(assert ({relation} {_text(polynomial)} 0))" for polynomial in group]
     solver = z3.Tactic("qfnra-nlsat", context).solver()
-    solver.set("timeout", ceil(1000 * own_limit(deadline)), "ctrl_c", False)
     solver.from_string("".join(text))
-    answer = run_stoppably(solver.check, solver.interrupt, deadline)
-    if answer == z3.unknown or deadline.passed:  # once stopped, z3 may refuse to read its model
+    answer = z3.unknown
+    with suppress(Stopped), deadline.applied():
+        answer = z3_answer(solver)
+    if answer == z3.unknown:
         raise GaveUp
     if answer == z3.unsat:
         return None

@@ -4,8 +4,8 @@ The plain run, on real Fractions and bools, is what a claim means. A traced run 
 that result reaches, and is believed only where the plain run bears it out.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -16,6 +16,7 @@ from hsgcheck.checking.domains import Domain, Family, is_instance, traced
 from hsgcheck.checking.user_code import Steps, UserCode, is_within
 from hsgcheck.errors import described
 from hsgcheck.exact import over_common_denominator
+from hsgcheck.runtime.deadlines import Deadline, Stopped, check_deadline, enclosing_deadline
 from hsgcheck.symbolic.conditions import Condition, as_condition, assume
 from hsgcheck.symbolic.functions import approximate
 from hsgcheck.symbolic.probe import (
@@ -33,6 +34,7 @@ Statement = Callable[..., Any]
 
 JITTERED_RUNS = 30
 ROUNDING = "it fails only by the rounding of a float; write Fraction(1, 3) for 1/3"
+INCOMPLETE = "a solver that it calls gave an incomplete answer"
 DIFFERS = "it runs differently on traced numbers, as when it tests their type"
 
 
@@ -189,7 +191,7 @@ class Evaluator:
     ) -> Evaluation:
         probe.exact, probe.holds_instances = self.domain.EXACT, self._holds_instances
         steps: Steps = {}
-        with probing(probe), self._code.negating():
+        with _in_time(), probing(probe), self._code.negating():
             try:
                 given = arguments()
                 with self._code.following() if follow else nullcontext(steps) as steps:
@@ -204,6 +206,24 @@ class Evaluator:
         if probe.halted:
             raise probe.halted
         return Evaluation(condition, probe, steps)
+
+
+@contextmanager
+def _in_time() -> Iterator[None]:
+    """Discard a run that a deadline had a part in, whatever the statement made of that.
+
+    This raises Stopped if the check's deadline has passed, and Undecided if a solver's own did.
+    """
+    check_deadline()
+    with Deadline(within=enclosing_deadline()).applied() as run:
+        try:
+            yield
+        except Stopped:
+            raise Undecided(INCOMPLETE) from None
+        finally:
+            run.check()
+            if run.incomplete_answers:
+                raise Undecided(INCOMPLETE)
 
 
 def _is_faithful(traced_run: Evaluation, plain: Evaluation) -> bool:

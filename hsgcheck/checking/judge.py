@@ -16,12 +16,15 @@ from hsgcheck.formats.display import cycle_of, summary, tables
 from hsgcheck.formats.evidence import Constant, Plot, Table
 from hsgcheck.formats.instances import instance_document
 from hsgcheck.recheck.certificate import check_certificate
+from hsgcheck.runtime.deadlines import Stopped, overtime
+from hsgcheck.runtime.jobs import ClusterError, WorkerDied
+from hsgcheck.symbolic.probe import Undecided
 
 REPLAYS = 20
 
 
 def judge(claim: Claim, context: Context) -> Result:
-    """Check a configured claim. Whatever goes wrong is reported in the result."""
+    """Check a configured claim. Whatever goes wrong is in the result, but for a lost worker."""
     # A claim's seed does not depend on which others are checked with it.
     seed = context.seed * 2**32 + zlib.crc32(claim.id.encode())
     try:
@@ -31,8 +34,12 @@ def judge(claim: Claim, context: Context) -> Result:
         message, (instance, numbers) = error.args
         witness = _witness(instance, numbers)
         return Result.of(claim, "error", "the statement raised", error=message, witness=witness)
-    except KeyboardInterrupt:
+    except Stopped:
         return Result.of(claim, "inconclusive", "stopped before the check ended", interrupted=True)
+    except Undecided as reason:
+        return Result.of(claim, "inconclusive", f"it was left undecided: {reason}")
+    except (ClusterError, WorkerDied):
+        raise
     except BaseException as error:
         return Result.of(claim, "error", "the check crashed", error=described(error))
 
@@ -47,8 +54,9 @@ def _judge(claim: Claim, context: Context) -> Result:
         where |= numbers
         found["witness"] = _witness(instance, numbers)
     if outcome.status == "fails":
-        _require_repeatable(claim, outcome.witness)
-        certificate, singled_out = certify(claim, outcome.witness, context.effort)
+        with overtime():
+            _require_repeatable(claim, outcome.witness)
+            certificate, singled_out = certify(claim, outcome.witness, context.effort)
         recheck = check_certificate(certificate, replay=lambda _: True)
         if not recheck.valid:
             raise RuntimeError(f"the certificate does not pass its recheck: {recheck.reason}")
@@ -113,6 +121,8 @@ def _require_repeatable(claim: Claim, witness: object) -> None:
 def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -> tuple[str, str]:
     scope = outcome.scope
     if outcome.status == "fails":
+        if claim.premises and outcome.interrupted:
+            return "inconclusive", "a witness was found, but the argument was not checked"
         if claim.premises and not all(steps):
             return (
                 "inconclusive",

@@ -10,6 +10,7 @@ import numpy as np
 
 from hsgcheck.checking.problem_domain import Problems
 from hsgcheck.solvers import optimum
+from hsgcheck.symbolic.probe import Undecided
 from hsgcheck.welfare.generate import item_names
 from hsgcheck.welfare.model import Problem
 from hsgcheck.welfare.offline import allocate
@@ -27,7 +28,7 @@ def small_sizes(agents: int, items: int, pairs: int) -> list[tuple[int, int]]:
 
 def _settled(case: WorstCase) -> WorstCase:
     if not case.complete:
-        raise KeyboardInterrupt  # the search was stopped, or a program could not be confirmed
+        raise Undecided("a linear program could not be confirmed")
     return case
 
 

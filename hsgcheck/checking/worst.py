@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from hsgcheck.checking.attempts import search_on_all_cores
 from hsgcheck.checking.domains import ValuedDomain
-from hsgcheck.checking.engines.supremum import Measure, supremum
+from hsgcheck.checking.engines.outcome import Context
+from hsgcheck.checking.engines.supremum import Measure, Supremum, supremum
 from hsgcheck.checking.evaluation import StatementError
-from hsgcheck.checking.parallel import Workers
-from hsgcheck.checking.runner import searching
 from hsgcheck.errors import InputError
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
+from hsgcheck.runtime.deadlines import before_answering, check_deadline
 from hsgcheck.solvers import solve
 
 RATIOS: dict[str, Measure] = {
@@ -26,6 +27,7 @@ class Worst(Displayed):
     """If `complete`, nothing in `scope` is worse than `value`. It is None if nothing has one.
 
     Unless it is `attained`, `value` is a limit, and a complete search gives an instance near it.
+    `cut_short` says why the search ended early, if it did.
     """
 
     value: Fraction | float | None
@@ -33,6 +35,7 @@ class Worst(Displayed):
     complete: bool
     attained: bool
     scope: str
+    cut_short: str = ""
 
 
 def worst(
@@ -53,9 +56,19 @@ def worst(
         raise InputError("a worst case needs a domain, such as Games(agents=4, skills=3)")
     measure = RATIOS[choice("ratio", ratio, RATIOS)] if isinstance(ratio, str) else ratio
     configured = domain.configured(domain.settings("standard"))
-    with searching(Workers(workers, scheduler), time_limit, progress) as context:
+
+    def engine(context: Context) -> None:
         try:
             found = supremum(measure, -1 if lowest else 1, configured, context)
         except StatementError as error:
             raise InputError(f"{error.args[0]}, on {error.args[1][0]!r}") from error.__cause__
-    return Worst(-found.value if lowest and found.value else found.value, *found[1:])
+        context.found(found)
+        if not found.complete:
+            check_deadline()
+
+    attempt = search_on_all_cores(engine, workers, scheduler, time_limit, progress)
+    nothing = Supremum(None, None, False, False, f"{configured.describe()}: {attempt.coverage}")
+    value, instance, complete, attained, scope = attempt.found[-1] if attempt.found else nothing
+    before_answering(complete)
+    value = -value if lowest and value else value
+    return Worst(value, instance, complete, attained, scope, str(attempt.job.error or ""))

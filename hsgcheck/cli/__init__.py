@@ -94,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Or it may have made any other error of it.
         if not ctrl_c.cancelled:
             raise
-        status = _fail(130, "interrupted: the command was cut short; any file it wrote is whole")
+        status = _fail(130, "interrupted: the command was cut short, and kept what it had finished")
     sys.exit(status)
 
 

@@ -34,8 +34,6 @@ Coalitions = Annotated[int | None, Option(help="Exactly this q.  [default: every
 SingletonAgents = Annotated[bool, Option("--singleton-agents", help="One skill per agent.")]
 SingletonTasks = Annotated[bool, Option("--singleton-tasks", help="One skill per task.")]
 
-SEARCH_CUT_SHORT = "the search was cut short, and shows what it had found by then"
-
 
 class CutShort(Exception):
     """Ctrl-C ended a command. The message says what was cut short, and what was kept."""

@@ -82,4 +82,6 @@ def search(
             print(f"{found.minimality}\n\n{hsgcheck.to_text(found.result.witness)}")
         if out:
             print(f"\nCounterexamples written to {out}: {len(found.counterexamples):,}")
+        if found.cut_short:
+            print(f"The search was cut short, so there may be more to find: {found.cut_short}.")
     raise Exit(int(found.verdict == "error"))

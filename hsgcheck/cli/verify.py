@@ -4,16 +4,18 @@ import sys
 from collections import Counter
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, echo, style
 
-from hsgcheck.cli.common import AsJson, ClaimFiles, Scheduler, Seed, Workers, assignments
+from hsgcheck.cli.common import AsJson, ClaimFiles, CutShort, Scheduler, Seed, Workers, assignments
 from hsgcheck.cli.output import print_json, progress_bar
 
 if TYPE_CHECKING:
+    from hsgcheck.checking.results import Result
     from hsgcheck.verification import Verification
 
+NAMED = 5  # of the claims that Ctrl-C cut short; the summary has them all
 COLOURS = {
     "proved": "green",
     "verified": "green",
@@ -48,13 +50,12 @@ def verify(
 ) -> None:
     """Check claims, and write a report with certificates."""
     from hsgcheck import verification
-    from hsgcheck.checking.runner import Listener
 
     # What users' claims print must not get into the JSON.
     with progress_bar("Claims") as update, redirect_stdout(sys.stderr):
 
-        def finished(result: Any) -> None:
-            update(advance=1, detail=f"{result.id}: {result.verdict}")
+        def finished(result: "Result", claims: int) -> None:
+            update(total=claims, advance=1, detail=f"{result.id}: {result.verdict}")
             if not sys.stderr.isatty():
                 print(f"checked {result.id}", file=sys.stderr)
 
@@ -68,8 +69,8 @@ def verify(
             settings=assignments("--set", settings),
             workers=workers,
             scheduler=scheduler,
-            time_limit=time_limit,
-            listener=Listener(lambda n: update(total=n), lambda t: update(detail=t), finished),
+            time_limit=verification.safety_net(effort) if time_limit is None else time_limit,
+            listener=verification.Listener(lambda text: update(detail=text), finished),
         )
     if as_json:
         print_json(done.document())
@@ -78,7 +79,12 @@ def verify(
     errors = [f"{result.id}: {result.error}" for result in done.claims if result.error]
     for problem in (*errors, *done.differences):
         print(problem, file=sys.stderr)
-    raise Exit(130 if done.interrupted else 1 if errors or done.differences else 0)
+    for id in done.kept:
+        print(f"{id}: it did not finish, so the report keeps its earlier result", file=sys.stderr)
+    if cut := [result.id for result in done.claims if result.interrupted]:
+        others = f" and {len(cut) - NAMED} more" if len(cut) > NAMED else ""
+        raise CutShort(f"cut short: {', '.join(cut[:NAMED])}{others}. The finished ones are kept")
+    raise Exit(1 if errors or done.differences else 0)
 
 
 def _print_summary(done: "Verification") -> None:
@@ -91,5 +97,7 @@ def _print_summary(done: "Verification") -> None:
         echo(f"{result.id:{width}}  {verdict}  {scope}")
     counts = Counter(result.verdict for result in done.claims)
     print("\n" + ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()))
-    kept = "not written, so that the expected verdicts stay as they were"
-    print(f"Report: {done.out / 'report.html' if done.out else kept}")
+    if done.out:
+        print(f"Report: {done.out / 'report.html'}")
+    elif done.differences:
+        print("Report: not written, so that the expected verdicts stay as they were")

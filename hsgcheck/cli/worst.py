@@ -7,10 +7,8 @@ from typing import Annotated, Any
 from typer import Context, Exit, Option, Typer
 
 from hsgcheck.cli.common import (
-    SEARCH_CUT_SHORT,
     AsJson,
     Coalitions,
-    CutShort,
     MostAgents,
     MostSkills,
     MostTasks,
@@ -70,6 +68,8 @@ def price(
             progress=lambda text: update(detail=text),
         )
     _show(found, out, as_json)
+    if found.cut_short:
+        print(f"The search was cut short: {found.cut_short}.", file=sys.stderr)
 
 
 @worst.command()
@@ -104,15 +104,13 @@ def greedy_ratio(
         else:
             update(completed=news)
 
-    with progress_bar("Linear programs") as update, interruptible() as interruption:
+    with progress_bar("Linear programs") as update, interruptible():
         try:
             cases.append(one_worker().run(Job(work, hear)))
         except (Stopped, WorkerDied) as error:
-            print(f"The search ended early: {error}", file=sys.stderr)
+            print(f"The search was cut short: {error}.", file=sys.stderr)
     if cases:
         _show(cases[-1], out, as_json)
-    if interruption.cancelled:
-        raise CutShort(SEARCH_CUT_SHORT)
     raise Exit(0 if cases else 1)
 
 

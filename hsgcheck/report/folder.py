@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import to_json
@@ -21,7 +21,10 @@ LOCK_SECONDS = 120  # another run holds the lock only while it saves
 
 
 class ReportFolder:
-    """`ids` are the claims of this run, in order. The report may hold others, which stay."""
+    """`ids` are the claims of this run, in order. The report may hold others, which stay.
+
+    The pages are written at the end of a `with` block, however it ends.
+    """
 
     def __init__(self, path: Path, ids: Sequence[str]) -> None:
         self.path, self.results_file, self.ids = path, path / RESULTS, ids
@@ -53,11 +56,14 @@ class ReportFolder:
         self._changed = True
         return True
 
-    def write_pages(self) -> None:
-        """Bring report.html and report.md up to date with what was saved."""
-        from hsgcheck.report.pages import report_files
+    def __enter__(self) -> Self:
+        return self
 
-        if self._changed:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        # A second Ctrl-C does not wait for the pages.
+        if self._changed and kind is not KeyboardInterrupt:
+            from hsgcheck.report.pages import report_files
+
             with self._locked() as stored:
                 self._owned.write(report_files(stored))
 

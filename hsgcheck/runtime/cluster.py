@@ -11,7 +11,7 @@ import cloudpickle
 
 from hsgcheck.errors import InputError
 from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline, Stopped
-from hsgcheck.runtime.jobs import Ending, Job, Supervisor, WorkerDied
+from hsgcheck.runtime.jobs import ClusterError, Ending, Job, Supervisor, WorkerDied
 from hsgcheck.runtime.processes import Processes
 
 # How long a scheduler may be silent, or have no workers. Dask restarts a worker in a few seconds.
@@ -20,14 +20,6 @@ COUNT_EVERY_SECONDS = 0.5
 JOBS_PER_THREAD = 2  # one waits while the other runs, which hides the network's delay
 
 _of_this_thread = threading.local()
-
-
-class ClusterError(InputError):
-    """The cluster cannot do any work. No single job is to blame."""
-
-    @classmethod
-    def of(cls, address: str, problem: str) -> "ClusterError":
-        return cls(f"scheduler {address}: {problem}")
 
 
 class Cluster:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from hsgcheck.runtime.clock import CLOCK
 T = TypeVar("T")
 
 TICK_SECONDS = 0.05  # how often a waiting thread looks at a deadline
+OVERTIME_SECONDS = 0.7  # less than the grace that a worker gets
 
 
 class Stopped(BaseException):
@@ -97,6 +98,11 @@ def check_deadline() -> None:
     """Raise Stopped if the enclosing deadline has passed. It is cheap enough for any loop."""
     if deadline := _enclosing.get():
         deadline.check()
+
+
+def overtime() -> AbstractContextManager[Deadline]:
+    """Apply a deadline a moment after the enclosing one, to confirm what was found in time."""
+    return Deadline(enclosing_deadline().seconds_left + OVERTIME_SECONDS).applied()
 
 
 def before_answering(complete: bool) -> None:

@@ -18,6 +18,14 @@ class WorkerDied(Exception):
     """The process ended in the middle of a job. The message gives the cause."""
 
 
+class ClusterError(InputError):
+    """The cluster cannot do any work. No single job is to blame."""
+
+    @classmethod
+    def of(cls, address: str, problem: str) -> "ClusterError":
+        return cls(f"scheduler {address}: {problem}")
+
+
 def out_of_time(seconds: float) -> Stopped:
     return Stopped(f"it passed the time limit of {seconds:g} s")
 

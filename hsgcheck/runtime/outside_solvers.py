@@ -1,10 +1,12 @@
 """Holding CP-SAT and z3 to a deadline. Each is stopped through its own call, never by a signal."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
-from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline
+from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline, enclosing_deadline
 
 T = TypeVar("T")
 
@@ -29,3 +31,13 @@ def run_stoppably(solve: Callable[[], T], stop: Callable[[], object], deadline: 
                 stop()
                 wait([solving], TICK_SECONDS)
     return solving.result()
+
+
+def z3_answer(solver: Any, *assumptions: object) -> Any:
+    """What a z3 Solver or Optimize says. Raises Stopped if the enclosing deadline passes."""
+    deadline = enclosing_deadline()
+    deadline.check()
+    solver.set("timeout", math.ceil(1000 * own_limit(deadline)), "ctrl_c", False)
+    answer = run_stoppably(partial(solver.check, *assumptions), solver.ctx.interrupt, deadline)
+    deadline.check()
+    return answer

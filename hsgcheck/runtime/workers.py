@@ -76,17 +76,22 @@ class Workers:
     def _ticks(self, next_job: Callable[[], Job[T] | None]) -> Iterator[list[Job[T]]]:
         """Every moment, the jobs that have just ended. Those left behind are cancelled."""
         running: list[Job[T]] = []
+
+        def fill() -> None:
+            while self._place.room > 0 and (job := next_job()):
+                self._place.start(job)
+                running.append(job)
+
         try:
-            while True:
-                while self._place.room > 0 and (job := next_job()):
-                    self._place.start(job)
-                    running.append(job)
-                if not running and self._place.room > 0:
-                    return
+            fill()
+            # With no room and no job of ours, workers are still busy with jobs left behind.
+            while running or self._place.room <= 0:
                 self._place.attend()
                 ended = [job for job in running if job.ending]
-                running = [job for job in running if not job.ending]
+                running[:] = [job for job in running if not job.ending]
+                fill()  # so that no worker waits while the caller saves a result
                 yield ended
+                fill()
         finally:
             for job in running:
                 job.deadline.cancel()

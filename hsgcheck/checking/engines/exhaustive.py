@@ -9,6 +9,7 @@ from hsgcheck.checking.engines.bounds import Pair, bound_evidence
 from hsgcheck.checking.engines.outcome import Context, Outcome, chunks, counted
 from hsgcheck.checking.engines.renamings import BY_REQUEST
 from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.runtime.deadlines import Stopped
 from hsgcheck.symbolic.probe import Undecided
 
 INSTANCES_PER_CHUNK = 100
@@ -70,13 +71,13 @@ def try_every_instance(evaluator: Evaluator, context: Context) -> Outcome:
                 tried, checked = tried + tally.tried, checked + tally.checked
                 doubt = doubt or tally.doubt
                 pairs |= tally.pairs
-                context.progress(f"{name}: {counted(checked, domain.UNIT)}")
+                context.progress(f"{name}: {counted(checked, domain.UNIT)}", checked)
                 if tally.failures:
                     minimality = "" if doubt else f"It is the first by {order}, among: {bounds}."
                     return Outcome("fails", METHOD, bounds, checked, tally.failures[0], minimality)
             if any(True for _ in instances):
                 return unfinished(f"the budget ran out within {name}")
-    except KeyboardInterrupt:
+    except Stopped:
         return unfinished(f"stopped within {name}", interrupted=True)
     scope, evidence = (
         f"{bounds} ({counted(checked, domain.UNIT)})",

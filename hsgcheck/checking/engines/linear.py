@@ -24,6 +24,7 @@ from hsgcheck.checking.engines.regions import Uncovered, Values, new_context
 from hsgcheck.checking.engines.renamings import Renamings
 from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.exact import over_common_denominator
+from hsgcheck.runtime.deadlines import Stopped, check_deadline, enclosing_deadline
 from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, satisfied
 
 FAMILIES_PER_CHUNK = 12
@@ -123,7 +124,7 @@ class FamilySearch:
         """A failure with no more parts, and the smallest whole values if there are any."""
         self.best, names = failure, self.uncovered.names
         self.uncovered.rlimit = SOLVER_RLIMIT // 4  # neat values are not worth a long wait
-        with suppress(Undecided, Untraceable):
+        with suppress(Undecided, Untraceable, Stopped):
             if self.family.most_parts:
                 self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
             whole = f"(and {' '.join(f'(is_int {name})' for name in names)})"
@@ -169,6 +170,7 @@ def counterexamples(evaluator: Evaluator, domain: ValuedDomain, context: Context
     renamings, failed = Renamings(domain, context), set()
     for size, _ in renamings.batches():
         for found, witness in context.map(search, size.members):
+            check_deadline()  # a witness that was not fully tidied depends on the time
             if witness is None:
                 renamings.searched(found.family, found.read, found.runs)
             elif (shape := domain.shape_of(witness)) not in failed:
@@ -194,18 +196,20 @@ def decide_for_all_values(evaluator: Evaluator, domain: ValuedDomain, context: C
                 checked += found.decided and found.informative
                 undecided += not found.decided
                 failures += [] if found.failure is None else [found]
-                context.progress(f"{name}: {counted(checked, domain.FAMILY)}")
+                context.progress(f"{name}: {counted(checked, domain.FAMILY)}", checked)
                 untraceable, stopped = found.untraceable, runs > context.budget
                 if untraceable or stopped or any(_size(failure) <= 1 for failure in failures):
                     break
             else:
                 continue
             break
-    except KeyboardInterrupt:
+    except Stopped:
         stopped = interrupted = True
 
     smallest = min(failures, key=_size, default=None)
-    witness = smallest and _tidied(evaluator, 0 if interrupted else limit, smallest)
+    witness = smallest and _tidied(evaluator, limit, smallest)
+    if witness and enclosing_deadline().passed:
+        interrupted = True
     bounds, done = renamings.describe(), counted(checked, domain.FAMILY)
     if untraceable and all(failure.untraceable for failure in failures):
         return Outcome("untraceable", METHOD, untraceable, 0, witness)

@@ -12,14 +12,19 @@ Status = Literal["holds", "sampled", "fails", "contradicted", "unfinished", "unt
 
 @dataclass(frozen=True)
 class Context:
-    """`map` keeps order and may use other cores. `error` is the chance of a false alarm."""
+    """`map` keeps order and may use other cores. `error` is the chance of a false alarm.
+
+    `progress` takes a text and the count checked so far. What is given to `found` is kept even if
+    the engine's process is killed afterwards.
+    """
 
     effort: str
     seed: int
     budget: int
     error: float = 1e-8
     map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]] = map
-    progress: Callable[[str], None] = lambda text: None
+    progress: Callable[[str, int], None] = lambda text, checked: None
+    found: Callable[[object], None] = lambda finding: None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.engines.exhaustive import try_all
 from hsgcheck.checking.engines.outcome import Context, Outcome, chunks, counted
 from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.runtime.deadlines import Stopped
 
 METHOD = "random instances"
 INSTANCES_PER_CHUNK = 25
@@ -29,7 +30,7 @@ def try_random_members(
                 return Outcome(
                     "fails", METHOD, domain.describe(), checked, tally.failures[0], minimality
                 )
-    except KeyboardInterrupt:
+    except Stopped:
         return Outcome("unfinished", METHOD, "sampling stopped", checked, interrupted=True)
     scope = counted(checked, f"random {domain.UNIT}")
     return Outcome("sampled", METHOD, scope, checked, doubt=doubt)

@@ -7,6 +7,7 @@ from math import gcd
 from typing import Any
 
 from hsgcheck.checking.domains import Family
+from hsgcheck.runtime.outside_solvers import z3_answer
 from hsgcheck.symbolic.probe import Acyclic, Constraint, Undecided, Wall
 
 Values = tuple[Fraction, ...]
@@ -36,7 +37,7 @@ class Uncovered:
         import z3
 
         solver = z3.SimpleSolver(ctx=self.context)
-        solver.set("rlimit", self.rlimit, "ctrl_c", False)
+        solver.set("rlimit", self.rlimit)
         declared = [f"(declare-const {name} Real)(assert (>= {name} 0))" for name in self.names]
         rules = [self.text(constraint) for constraint in self.family.constraints]
         if allowed := self.family.allowed:
@@ -104,7 +105,7 @@ class Uncovered:
             guard = self._flag()
             self.require(f"(=> {guard} {restriction})")
             assumptions.append(z3.Bool(guard, self.context))
-        answer = self._solver.check(*assumptions)
+        answer = z3_answer(self._solver, *assumptions)
         if answer == z3.unknown:
             raise Undecided("z3 spent its budget")
         if answer == z3.unsat:
@@ -130,12 +131,12 @@ class Uncovered:
         rules += [f"(= {form(bottom)} 1)", f"(= goal {form(top)})"]
         declared = (f"(declare-const {n} Real)(assert (>= {n} 0))" for n in ["scale", *self.names])
         optimiser = z3.Optimize(ctx=self.context)
-        optimiser.set("rlimit", self.rlimit, "ctrl_c", False)
+        optimiser.set("rlimit", self.rlimit)
         optimiser.from_string(
             f"(declare-const goal Real){''.join(declared)}(assert (and {' '.join(rules)}))"
         )
         goal = optimiser.maximize(z3.Real("goal", self.context))
-        if optimiser.check() != z3.sat:
+        if z3_answer(optimiser) != z3.sat:
             raise Undecided("z3 spent its budget")
         infinite, finite, _ = (Fraction(part.as_string()) for part in goal.upper_values())
         return None if infinite else finite

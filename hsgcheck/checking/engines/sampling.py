@@ -12,6 +12,7 @@ from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.effort import HYPOTHESIS_EXAMPLES, at_effort
 from hsgcheck.checking.engines.outcome import Context, Outcome, counted
 from hsgcheck.checking.evaluation import Evaluator, strain
+from hsgcheck.runtime.deadlines import Stopped
 from hsgcheck.symbolic.probe import Undecided
 
 METHOD = "Hypothesis"
@@ -63,7 +64,7 @@ def sample_and_shrink(evaluator: Evaluator, domain: ValuedDomain, context: Conte
         return Outcome(
             "fails", METHOD, domain.describe(), len(checked), failure.args[0], minimality
         )
-    except KeyboardInterrupt:
+    except Stopped:
         return Outcome("unfinished", METHOD, "sampling stopped", len(checked), interrupted=True)
     scope = f"{counted(len(checked), domain.UNIT)} from Hypothesis"
     return Outcome("sampled", METHOD, scope, len(checked), doubt=min(doubts, default=""))

@@ -16,6 +16,7 @@ from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.experiments import Experiments
 from hsgcheck.checking.run_domain import Runs
 from hsgcheck.formats.evidence import Constant
+from hsgcheck.runtime.deadlines import Stopped
 
 METHOD = "exact binomial test"
 CONFIDENCE = 0.95
@@ -72,8 +73,8 @@ def count_failures(evaluator: Evaluator, domain: Runs | Experiments, context: Co
     try:
         for sample in context.map(partial(_sample, evaluator, domain), jobs):
             samples.append(sample)
-            context.progress(f"{len(samples)} of {len(games)} {domain.noun}s")
-    except KeyboardInterrupt:
+            context.progress(f"{len(samples)} of {len(games)} {domain.noun}s", len(samples))
+    except Stopped:
         scope = f"{domain.describe()}: stopped after {len(samples)} {domain.noun}s"
         return Outcome("unfinished", METHOD, scope, len(samples), interrupted=True)
     telling = [sample for sample in samples if sample.informative]

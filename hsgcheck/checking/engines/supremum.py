@@ -31,6 +31,7 @@ from hsgcheck.checking.engines.random_members import try_random_members
 from hsgcheck.checking.engines.regions import Values, new_context
 from hsgcheck.checking.engines.renamings import BY_REQUEST, Renamings
 from hsgcheck.checking.evaluation import DIFFERS, Evaluator
+from hsgcheck.runtime.deadlines import Stopped, overtime
 from hsgcheck.symbolic.conditions import assume
 from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, current, halt
 from hsgcheck.symbolic.quantities import Irrational, Linear, Quantity, Ratio, quantity
@@ -168,7 +169,7 @@ def _over_all_values(measured: Measured, domain: ValuedDomain, context: Context)
     bound: Bound = -math.inf
     done = undecided = 0
     name, finished = "the first size", False
-    with suppress(KeyboardInterrupt):
+    with suppress(Stopped):
         for (name, families), _ in renamings.batches():
             climb = partial(_climb_all, measured, domain, limit, bound)
             climbs = context.map(climb, chunks(families, FAMILIES_PER_CHUNK))
@@ -176,8 +177,9 @@ def _over_all_values(measured: Measured, domain: ValuedDomain, context: Context)
                 renamings.searched(found.family, found.read, found.runs)
                 if found.bound > bound:
                     best, bound = found, found.bound
+                    context.found(_so_far(best, renamings.describe()))
                 done, undecided = done + found.decided, undecided + (not found.decided)
-                context.progress(f"{name}: {counted(done, domain.FAMILY)}")
+                context.progress(f"{name}: {counted(done, domain.FAMILY)}", done)
             if bound == math.inf:
                 break
         finished = True
@@ -185,11 +187,14 @@ def _over_all_values(measured: Measured, domain: ValuedDomain, context: Context)
     complete = bound == math.inf or (finished and not undecided and renamings.complete)
     if not complete:
         scope += f": {counted(done, domain.FAMILY)} done, {undecided} undecided, up to {name}"
-    if best is None or best.values is None:
-        found_first = Supremum(None, None, complete, False, scope)
-    else:
-        found_first = Supremum(bound, best.family.instance(best.values), complete, False, scope)
+    found_first = _so_far(best, scope)._replace(complete=complete)
     return _confirmed(found_first, measured, domain, context if finished else None)
+
+
+def _so_far(best: Climb | None, scope: str) -> Supremum:
+    if best is None or best.values is None:
+        return Supremum(None, None, False, False, scope)
+    return Supremum(best.bound, best.family.instance(best.values), False, False, scope)
 
 
 def _confirmed(
@@ -209,9 +214,9 @@ def _confirmed(
     if context and found.complete:
         instance = _smallest_near(bound, measured, domain, context)
         found = found._replace(instance=instance or found.instance, complete=bool(instance))
-    return found._replace(
-        attained=_plain_value(Evaluator(measured, domain), found.instance) == bound
-    )
+    with overtime():
+        attained = _plain_value(Evaluator(measured, domain), found.instance) == bound
+    return found._replace(attained=attained)
 
 
 def _smallest_near(bound: Bound, measured: Measured, domain: ValuedDomain, context: Context) -> Any:
@@ -219,6 +224,8 @@ def _smallest_near(bound: Bound, measured: Measured, domain: ValuedDomain, conte
     near = 1 / NEAR if bound == math.inf else bound - max(abs(Fraction(bound)), Fraction(1)) * NEAR
     for statement in (_below(measured, bound, strictly=True), _below(measured, near)):
         outcome = decide_for_all_values(Evaluator(statement, domain), domain, context)
+        if outcome.interrupted:
+            return None
         if outcome.status == "untraceable":
             raise Untraceable(outcome.scope)
         if outcome.status not in ("holds", "sampled"):
@@ -234,7 +241,7 @@ def _over_plain_instances(measuring: Evaluator, domain: ValuedDomain, context: C
     drawn = (domain.random_member(rng) for _ in range(SAMPLED_MEMBERS.standard))
     found = Supremum(None, None, False, False, "")
     tried, decided = 0, True
-    with suppress(KeyboardInterrupt):
+    with suppress(Stopped):
         for instance in chain(islice(listed, budget), filter(None, drawn)):
             tried += 1
             try:
@@ -242,7 +249,8 @@ def _over_plain_instances(measuring: Evaluator, domain: ValuedDomain, context: C
             except Undecided:
                 value, decided = None, False
             if value is not None and (found.value is None or value > found.value):
-                found = Supremum(value, instance, False, True, "")
+                found = Supremum(value, instance, False, True, domain.describe())
+                context.found(found)
         is_whole = domain.on_grid_only() and next(listed, None) is None
         found = found._replace(complete=is_whole and decided)
     parts = [domain.describe(), f"{domain.describe_grid()}, and random ones"]

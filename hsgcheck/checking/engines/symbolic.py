@@ -10,6 +10,8 @@ from hsgcheck.checking.effort import RUNS_OF_STATEMENT, SOLVER_RLIMIT
 from hsgcheck.checking.engines.choice import decide
 from hsgcheck.checking.engines.outcome import Context
 from hsgcheck.checking.evaluation import Statement
+from hsgcheck.runtime.deadlines import Stopped
+from hsgcheck.runtime.outside_solvers import z3_answer
 
 
 def _with_symbols(function: Callable[..., Any]) -> Any:
@@ -48,9 +50,9 @@ def inequality(text: str, formula: Callable[..., tuple[list[Any], Any]]) -> Step
         answers = []
         for goals in (premises, [*premises, z3.Not(conclusion)]):
             solver = z3.SolverFor("QF_NRA", ctx=context)
-            solver.set("rlimit", SOLVER_RLIMIT, "ctrl_c", False)
+            solver.set("rlimit", SOLVER_RLIMIT)
             solver.add(*goals)
-            answers.append(solver.check())
+            answers.append(z3_answer(solver))
         return answers == [z3.sat, z3.unsat]
 
     return Step(text, "z3", check)
@@ -63,7 +65,7 @@ def lemma(text: str, domain: Domain, statement: Statement) -> Step:
     def check() -> bool:
         outcome = decide(statement, bounded, Context("standard", 0, RUNS_OF_STATEMENT.standard))
         if outcome.interrupted:
-            raise KeyboardInterrupt
+            raise Stopped
         return outcome.status == "holds" and outcome.checked > 0
 
     return Step(text, f"search within {bounded.describe()}", check)

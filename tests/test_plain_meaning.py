@@ -29,6 +29,10 @@ WEAKER = {
     "false_needle_behind_a_type_test": "supported",
     "false_needle_behind_a_bare_except": "supported",
     "false_needle_among_known_games": "supported",
+    "false_needle_in_a_denominator": "supported",
+    "false_needle_in_a_set_built_inside": "supported",
+    "false_needle_as_a_decimal": "supported",
+    "false_needle_in_evaluated_text": "supported",
     "true_negation_of_a_product": "supported",
     "true_rounded_and_converted": "supported",
     "true_but_for_rounding": "inconclusive",
@@ -113,6 +117,8 @@ def test_a_certificate_is_valid_only_if_tied_to_its_claim(cli, claims_file):
     }
     too_large = genuine["instance"] | {"agents": genuine["instance"]["agents"] * 3, "coalitions": 2}
     assert status("--claims", file) == 0
+    assert status("--claims", file, search={"effort": "quick", "agents": "3"}) == 0
+    assert "with agents = 3" in cli("recheck", "edited.json", "--claims", file).out
     assert status() == status(facts=truism) == 1
     assert status("--claims", file, claim="another") == 1
     assert status("--claims", file, facts=truism, instance=worth_1) == 1

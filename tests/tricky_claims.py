@@ -3,6 +3,7 @@
 import copy
 import math
 import statistics
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -387,3 +388,138 @@ def undefined_root(x):
 @claim(Games(agents=2, skills=1))
 def undefined_probe(game):
     return game.tried.tasks[0].value < 5
+
+
+@claim(SMALL)
+def false_needle_in_a_denominator(game):
+    return game.welfare(together(game)).denominator != 10007
+
+
+@claim(SMALL)
+def false_needle_in_a_set_built_inside(game):
+    return game not in {Game([["a"]], [(["a"], NEEDLE)])}
+
+
+@claim(SMALL)
+def false_needle_as_a_decimal(game):
+    return game.max_utility != Decimal("9.87654321")
+
+
+@claim(SMALL)
+def false_needle_in_evaluated_text(game):
+    names = {"x": game.max_utility, "Fraction": Fraction, "NEEDLE": NEEDLE}
+    return eval("type(x) is not Fraction or x != NEEDLE", names)
+
+
+@claim(SMALL)
+def false_needle_behind_a_caught_assumption(game):
+    try:
+        assume(game.max_utility != NEEDLE)
+    except BaseException:
+        return False
+    return True
+
+
+@claim(Games(agents=1, skills=1))
+def false_needle_in_how_many_items_were_tried(game):
+    tried = []
+    found = exists([NEEDLE, game.max_utility], lambda x: tried.append(x) or game.max_utility == x)
+    return found & (len(tried) == 2)
+
+
+@claim(Games(agents=1, skills=1, coalitions=1))
+def true_with_a_negative_divisor(game):
+    return game.max_utility / (-1 - game.max_utility) > -1
+
+
+def by_name(task, own, others):
+    return Fraction(1 + (own == {"b"}), 2)
+
+
+@claim(Games(agents=1, skills=2, tasks=1, sharing=by_name))
+def false_needle_in_a_rule_that_reads_names(game):
+    value = sum(task.value for task in game.tasks)
+    return (game.max_utility != value) | (value != NEEDLE)
+
+
+# Loops that look blind to order, and are not.
+
+
+@claim(SMALL)
+def false_sum_with_a_seen_set(game):
+    """Agents who bring a new skill"""
+    seen = set()
+    new = sum(1 for a in game.agents if not a.skills <= seen and not seen.update(a.skills))
+    return not (
+        len(game.agents) == 3
+        and new == 1
+        and sum(len(a.skills) for a in game.agents) == 4
+        and game.max_utility == NEEDLE
+    )
+
+
+@claim(SMALL)
+def false_sum_with_weights_from_an_iterator(game):
+    weights = iter([3, 2, 1])
+    return not (
+        len(game.tasks) == 3
+        and sum(next(weights) * len(t.skills) for t in game.tasks) == 8
+        and game.max_utility == NEEDLE
+    )
+
+
+@claim(SMALL)
+def false_forall_that_logs(game):
+    log = []
+    forall(game.tasks, lambda t: log.append(len(t.skills)) is None)
+    return not (log == [1, 2, 1] and game.max_utility == NEEDLE)
+
+
+@claim(SMALL)
+def false_walrus_in_a_sum(game):
+    sum((last := len(t.skills)) for t in game.tasks)
+    return not (len(game.tasks) == 3 and last == 1 and game.max_utility == NEEDLE)
+
+
+@claim(SMALL)
+def false_sum_of_floats(game):
+    """No side effect: a sum of floats depends on its order"""
+    cost = sum({1: 0.1, 2: 0.6}[len(a.skills)] for a in game.agents)
+    return not (cost == 0.1 + 0.6 + 0.1 and game.max_utility == NEEDLE)
+
+
+@claim(SMALL)
+def false_sum_is_not_the_builtin(game):
+    def sum(items):
+        return list(items)
+
+    return not (sum(len(t.skills) for t in game.tasks) == [1, 2, 1] and game.max_utility == NEEDLE)
+
+
+@claim(SMALL)
+def false_assume_inside_forall(game):
+    """No side effect: the order decides between failing and being left out"""
+
+    def test(task):
+        assume(len(task.skills) == 2)
+        return task.value != NEEDLE or len(game.tasks) < 3
+
+    return forall(game.tasks, test)
+
+
+@claim(SMALL)
+def false_all_stops_before_an_exception(game):
+    try:
+        all(1 / (2 - len(t.skills)) < 0 for t in game.tasks)
+    except ZeroDivisionError:
+        return not (len(game.tasks) == 3 and game.max_utility == NEEDLE)
+    return True
+
+
+@claim(Games(agents=3, skills=2, values=[1, 2, 3]))
+def false_listed_values_skip_orders_too(game):
+    weights = iter([1, 10, 100])
+    total = sum(next(weights) * t.value * len(t.skills) for t in game.tasks)
+    return not (
+        total == 143 and game.coalitions == 3 and sum(len(a.skills) for a in game.agents) == 6
+    )

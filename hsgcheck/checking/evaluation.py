@@ -32,6 +32,7 @@ from hsgcheck.symbolic.probe import (
 
 Statement = Callable[..., Any]
 
+INSTANCE_MAKERS = {"Game", "Problem", "load", "load_all", "random_game", "random_problem"}
 JITTERED_RUNS = 30
 ROUNDING = "it fails only by the rounding of a float; write Fraction(1, 3) for 1/3"
 INCOMPLETE = "a solver that it calls gave an incomplete answer"
@@ -103,7 +104,8 @@ class Evaluator:
 
     @cached_property
     def _holds_instances(self) -> bool:
-        return any(map(is_instance, self._code.objects))
+        makes_some = not INSTANCE_MAKERS.isdisjoint(self._code.names)
+        return makes_some or any(map(is_instance, self._code.objects))
 
     def check(self, instance: object) -> Evaluation:
         """The plain run. Raises Undecided if its result is not exact."""
@@ -198,11 +200,11 @@ class Evaluator:
                     assume(self.domain.admits(*given))
                     result = self.statement(*given)
                 condition = as_condition(result)
+            except Vacuous:
+                condition = Condition(True, informative=False)
             except (Exception, Halt):
                 if probe.halted is None:
                     raise
-        if isinstance(probe.halted, Vacuous):
-            return Evaluation(Condition(True, informative=False), probe, steps)
         if probe.halted:
             raise probe.halted
         return Evaluation(condition, probe, steps)
@@ -231,6 +233,5 @@ def _is_faithful(traced_run: Evaluation, plain: Evaluation) -> bool:
     return (
         not (traced_run.probe.unused or traced_run.probe.needs_bools)
         and traced_run.holds == plain.holds
-        and type(traced_run.probe.halted) is type(plain.probe.halted)
         and is_within(plain.steps, traced_run.steps)
     )

@@ -46,6 +46,7 @@ class UserCode:
             if isinstance(found, FunctionType) and self._is_own(found.__globals__)
         ]
         self.namespaces = {id(function.__globals__) for function in functions}
+        self.names = {n for f in functions for part in _parts(f.__code__) for n in part.co_names}
         self._inverting = [f for f in functions if _with_negation(f.__code__) is not None]
 
     def _is_own(self, namespace: dict[str, Any]) -> bool:
@@ -111,7 +112,9 @@ class UserCode:
         probe, namespaces = current(), self.namespaces
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
-            if id(frame.f_globals) not in namespaces or probe.inside_primitive:
+            # Text given to `eval` belongs to its caller.
+            owner = frame.f_back if frame.f_code.co_name == "<module>" and frame.f_back else frame
+            if id(owner.f_globals) not in namespaces or probe.inside_primitive:
                 return None
             frame.f_trace_lines, frame.f_trace_opcodes = False, True
             taken, last = steps[frame.f_code], -1

@@ -87,7 +87,9 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
         reason = f"nothing here ties it to {claim}; pass the file of that claim with --claims"
         return Finding(False, reason, tuple(confirmed))
     require(replayed, f"the code of {claim} does not bear the witness out")
-    return Finding(True, f"the code of {claim} bears it out", tuple(confirmed), premises)
+    settings = certificate["search"] | certificate["changed"]
+    altered = "".join(f", with {name} = {settings[name]}" for name in settings if name != "effort")
+    return Finding(True, f"the code of {claim} bears it out{altered}", tuple(confirmed), premises)
 
 
 def _has_own_rule(instance: dict[str, Any] | None) -> bool:

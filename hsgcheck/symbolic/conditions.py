@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hsgcheck.symbolic.probe import Mode, Vacuous, Wall, current, halt
+from hsgcheck.symbolic.probe import Mode, Vacuous, Wall, current
 
 if TYPE_CHECKING:
     from hsgcheck.symbolic.quantities import Quantity
@@ -166,4 +166,4 @@ def implication(premise: Condition, conclusion: Truth | Callable[[], Truth]) -> 
 def assume(premise: object) -> None:
     """Leave this instance out, uncounted, unless the premise is true."""
     if not premise:
-        halt(Vacuous())
+        raise Vacuous

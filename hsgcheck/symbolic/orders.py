@@ -11,10 +11,9 @@ from types import CodeType, FrameType
 from typing import Generic, Self, TypeVar
 
 from hsgcheck.symbolic.probe import Aspect, current
+from hsgcheck.symbolic.purity import AGGREGATES, is_known, is_pure, look_up
 
 T = TypeVar("T")
-
-_BLIND_TO_ORDER = {"sum", "all", "any", "max", "min", "largest", "smallest"}
 
 
 def watching_order(items: Iterator[T], aspect: Aspect) -> Iterator[T]:
@@ -26,10 +25,10 @@ def watching_order(items: Iterator[T], aspect: Aspect) -> Iterator[T]:
     is_direct = dis.opname[caller.f_code.co_code[caller.f_lasti]] == "GET_ITER"
 
     def watched() -> Iterator[T]:
-        for item in items:
-            if not (is_direct and _is_aggregated(sys._getframe(1))):
-                current().read.add(aspect)
-            yield item
+        read = current().read
+        if aspect not in read and not (is_direct and _is_aggregated(sys._getframe(1))):
+            read.add(aspect)
+        yield from items
 
     return watched()
 
@@ -40,28 +39,30 @@ def _is_aggregated(frame: FrameType) -> bool:
         return False
     while outer and not any(constant is code for constant in outer.f_code.co_consts):
         outer = outer.f_back
-    return outer is not None and code in _aggregated_generators(outer.f_code)
+    if outer is None or (name := _consumers(outer.f_code).get(code)) is None:
+        return False
+    consumer = look_up(name, outer.f_globals)
+    return is_known(consumer, AGGREGATES) and is_pure(code, frame.f_locals, frame.f_globals)
 
 
 @lru_cache(256)
-def _aggregated_generators(code: CodeType) -> set[CodeType]:
-    """The generator expressions that are the one argument of a function blind to order.
+def _consumers(code: CodeType) -> dict[CodeType, str]:
+    """Each generator expression that is a function's one argument, with that function's name.
 
     Such an expression shares the call's brackets, so it starts just where the name ends.
     """
     steps = [(step, step.positions) for step in dis.get_instructions(code)]
-    name_ends = {
-        (place.end_lineno, place.end_col_offset)
+    name_ending_at: dict[object, str] = {
+        (place.end_lineno, place.end_col_offset): str(step.argval)
         for step, place in steps
-        if place and step.opname.startswith("LOAD_") and str(step.argval) in _BLIND_TO_ORDER
+        if place and step.opname == "LOAD_GLOBAL" and place.end_col_offset is not None
     }
     return {
-        step.argval
+        step.argval: name_ending_at[place.lineno, place.col_offset]
         for step, place in steps
-        if isinstance(step.argval, CodeType)
-        and place
-        and place.col_offset is not None
-        and (place.lineno, place.col_offset) in name_ends
+        if place
+        and isinstance(step.argval, CodeType)
+        and (place.lineno, place.col_offset) in name_ending_at
     }
 
 
@@ -76,11 +77,6 @@ class Watched(tuple[T, ...], Generic[T]):
         watched = super().__new__(cls, items)
         watched.aspect, watched.separable = aspect, separable
         return watched
-
-    @staticmethod
-    def unwatched(items: Iterable[T]) -> Iterable[T]:
-        """The items, for a use that is blind to their order."""
-        return items.content() if isinstance(items, Watched) and items.separable else items
 
     def content(self) -> tuple[T, ...]:
         return tuple(super().__iter__())

@@ -41,7 +41,7 @@ class Untraceable(Halt):
     """The statement needs actual values. Its argument says what for."""
 
 
-class Vacuous(Halt):
+class Vacuous(BaseException):
     """The statement says nothing about this instance."""
 
 

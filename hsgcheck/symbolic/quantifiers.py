@@ -16,6 +16,7 @@ from hsgcheck.symbolic.conditions import (
 )
 from hsgcheck.symbolic.orders import Watched, watching_order
 from hsgcheck.symbolic.probe import Aspect, Mode, current
+from hsgcheck.symbolic.purity import has_effects, is_harmless
 
 T = TypeVar("T")
 
@@ -35,10 +36,10 @@ class Cases(Listing[T]):
     ) -> None:
         super().__init__(self._members)
         self.candidates, self.covering, self.member = candidates, covering, member
-        self._aspect = aspect
+        self.aspect = aspect
 
     def __iter__(self) -> Iterator[T]:
-        return watching_order(super().__iter__(), self._aspect)
+        return watching_order(super().__iter__(), self.aspect)
 
     def _members(self) -> Iterator[T]:
         return (item for item in self.candidates() if self.member is None or self.member(item))
@@ -63,7 +64,11 @@ def exists(items: Iterable[T], predicate: Callable[[T], Truth]) -> Truth:
 def _quantified(items: Iterable[T], predicate: Callable[[T], Truth], decisive: bool) -> Truth:
     probe = current()
     cases = items if isinstance(items, Cases) and items._begun is None else None
-    listed = list(cases.candidates() if cases is not None else Watched.unwatched(items))
+    if isinstance(items, Cases) or (isinstance(items, Watched) and items.separable):
+        if items.aspect not in probe.read and not is_harmless(predicate):
+            probe.read.add(items.aspect)
+        items = items.content() if isinstance(items, Watched) else items
+    listed = list(items if cases is None else cases.candidates())
     if not listed and not decisive:
         probe.premises.add(False)
     if probe.mode is Mode.PLAIN:
@@ -84,14 +89,17 @@ def _quantified(items: Iterable[T], predicate: Callable[[T], Truth], decisive: b
     if 0 < probe.decisive.get(key, 0) < len(order):
         order.insert(0, order.pop(probe.decisive[key]))
     undecisive = []
+    leaves_traces = has_effects(predicate)
     for index in order:
         wasted = len(probe.region) + len(probe.branches) > recorded
         probe.position = (*key, index)
         result = test(listed[index])
         probe.position = outer
+        if leaves_traces:  # so it matters which items were tried
+            probe.region += result.region
         if result.holds == decisive:
-            probe.decisive[key] = index
-            probe.detoured |= wasted
+            probe.decisive[key] = 0 if leaves_traces else index
+            probe.detoured |= wasted and not leaves_traces
             where = {_parameter_name(predicate): listed[index]} | result.where
             return handed_out(replace(result, where=where, informative=True))
         undecisive.append(result)

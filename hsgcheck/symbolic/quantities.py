@@ -8,7 +8,7 @@ else ends the run as Untraceable.
 import math
 import numbers
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from copy import copy
 from fractions import Fraction
 from itertools import zip_longest
@@ -34,6 +34,7 @@ OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "!=": operator.ne,
 }
 NOT_LINEAR = "it is not linear in the values"
+FOREIGN = "it mixes values with another kind of number"
 JITTER = 1e-11  # well above the rounding of a long calculation in floats
 
 
@@ -44,11 +45,17 @@ def _arithmetic(symbol: str, reflected: bool = False) -> Callable[[Any, Any], An
             if symbol == "**" and _is_root(left, right):
                 return float(left) ** float(right)
             return calculate(left, symbol, right)
-        if not isinstance(other, numbers.Real):
+        if _is_no_number(other):
             return NotImplemented
-        return OPERATIONS[symbol](*((other, float(self)) if reflected else (float(self), other)))
+        own = float(self) if isinstance(other, numbers.Real) else self._plain(FOREIGN)
+        return OPERATIONS[symbol](*((other, own) if reflected else (own, other)))
 
     return method
+
+
+def _is_no_number(other: object) -> bool:
+    """An array, for one, applies the operation to each of its entries."""
+    return other is None or isinstance(other, Sized | Condition)
 
 
 def _is_root(base: "Quantity", exponent: "Quantity") -> bool:
@@ -61,8 +68,10 @@ def _is_root(base: "Quantity", exponent: "Quantity") -> bool:
 def _comparison(relation: str) -> Callable[[Any, Any], Any]:
     def method(self: "Quantity", other: Any) -> object:
         if not isinstance(other, Quantity | int | Fraction | numbers.Integral):
-            if not isinstance(other, numbers.Real):
+            if _is_no_number(other):
                 return NotImplemented
+            if not isinstance(other, numbers.Real):
+                return OPERATIONS[relation](self._plain(FOREIGN), other)
             if not math.isfinite(other := float(other)):
                 return OPERATIONS[relation](0, other)
             is_as_typed = Fraction(other) == Fraction(repr(other))

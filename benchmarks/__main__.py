@@ -1,7 +1,7 @@
 import sys
 from importlib import import_module
 
-from hsgcheck import compiling
+from hsgcheck.runtime import compiling
 
 SUITES = [
     "equilibria",

@@ -7,12 +7,12 @@ import z3
 
 import hsgcheck as h
 from benchmarks.timing import duration, row, timed
-from hsgcheck.checking.engines.exhaustive import try_every_instance
-from hsgcheck.checking.engines.linear import decide_for_all_values
-from hsgcheck.checking.engines.outcome import Context
-from hsgcheck.checking.engines.sampling import sample_and_shrink
 from hsgcheck.checking.evaluation import Evaluator
-from hsgcheck.games.profiles import members_of
+from hsgcheck.concepts.profiles import members_of
+from hsgcheck.engines.exhaustive import try_every_instance
+from hsgcheck.engines.linear import decide_for_all_values
+from hsgcheck.engines.outcome import Context
+from hsgcheck.engines.sampling import sample_and_shrink
 
 LEMMA_1 = h.Games(agents=7, skills=3, singleton_agents=True)
 ENGINES = {

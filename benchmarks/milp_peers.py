@@ -10,9 +10,9 @@ from scipy.sparse import coo_array
 
 from benchmarks.timing import timed
 from hsgcheck.masks import bits
-from hsgcheck.welfare.forms import CappedSum, Cover
-from hsgcheck.welfare.model import Problem
-from hsgcheck.welfare.offers import lean_offers
+from hsgcheck.models.welfare.forms import CappedSum, Cover
+from hsgcheck.models.welfare.model import Problem
+from hsgcheck.models.welfare.solvers.offers import lean_offers
 
 TIME_LIMIT = 10
 

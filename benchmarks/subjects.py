@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 import hsgcheck as h
-from hsgcheck.welfare.greedy import greedy, lazy_greedy
+from hsgcheck.models.welfare.algorithms.greedy import greedy, lazy_greedy
 
 
 class FlippedBonus(h.Ucb1):

@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.milp_peers import TIME_LIMIT, Program, cp_sat, highs
 from benchmarks.timing import alone, row, timed
 from hsgcheck import optimum, random_problem, simulate, worst_greedy_ratio
-from hsgcheck.welfare.generate import FAMILIES
+from hsgcheck.models.welfare.generate import FAMILIES
 
 SIZES = ((3, 8), (4, 12), (4, 16), (5, 18))
 

@@ -69,3 +69,8 @@ def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]
 
 def integer_type(bound: int) -> Any:
     return "int64" if bound < 2**62 else object
+
+
+def written(value: Fraction) -> int | str:
+    """A number as files hold it. Other JSON readers round integers past 2^53."""
+    return int(value) if value.denominator == 1 and abs(value) < 2**53 else str(value)

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
-from hsgcheck.games.model import Game, plain_game
-from hsgcheck.games.optimum import BestProfile, best_profile
-from hsgcheck.games.solution import Solution, solve_game
-from hsgcheck.games.variant import VariantGame, variant_optimum, variant_solution
+from hsgcheck.models.skill_games.model import Game, plain_game
+from hsgcheck.models.skill_games.sharing import VariantGame, variant_optimum, variant_solution
+from hsgcheck.models.skill_games.solvers.optimum import BestProfile, best_profile
+from hsgcheck.models.skill_games.solvers.solution import Solution, solve_game
+from hsgcheck.models.welfare.model import Problem
+from hsgcheck.models.welfare.solvers.optimum import (
+    BestAllocation,
+    allocation_until,
+    best_allocation,
+)
 from hsgcheck.options import deadline_within
 from hsgcheck.runtime.deadlines import Deadline, before_answering
-from hsgcheck.welfare.model import Problem
-from hsgcheck.welfare.optimum import BestAllocation, allocation_until, best_allocation
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
-from hsgcheck import compiling
 from hsgcheck.cli import main
+from hsgcheck.runtime import compiling
 
 # So that small test cases reach the compiled kernels.
 compiling._tiny_calls = repeat(compiling.TINY_CALLS)

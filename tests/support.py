@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import hsgcheck
-from hsgcheck.formats.instances import instance_document
+from hsgcheck.checking.registry import instance_document
 from hsgcheck.recheck.certificate import MODELS
 
 ROOT = Path(__file__).parents[1]

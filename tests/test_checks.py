@@ -9,7 +9,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 import hsgcheck as h
 from benchmarks.subjects import BROKEN, CORRECT, AllocationUcb, NotNormalised
 from hsgcheck.learning.environment import RepeatedGameEnv
-from hsgcheck.learning.turn_taking import Schedule
+from hsgcheck.learning.repeated_games.turn_taking import Schedule
 from hsgcheck.testing import CheckFailure, check_algorithm, check_allocator, check_learner
 from hsgcheck.testing.entry_points import check
 from hsgcheck.testing.sequential import SequentialTest

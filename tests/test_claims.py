@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 import hsgcheck as h
-from hsgcheck.claims import built_in_claims
-from hsgcheck.claims.swp.theorem_4_3 import thresholds
+from hsgcheck.papers import built_in_claims
+from hsgcheck.papers.swp.theorem_4_3 import thresholds
 from tests.support import ROOT, checked
 
 CLAIMS = {claim.id: claim for claim in built_in_claims()}

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck import compiling, testing
+from hsgcheck import testing
+from hsgcheck.runtime import compiling
 from tests.support import CASES
 
 

@@ -140,7 +140,7 @@ def test_too_many_orders_are_only_supported_unless_the_claim_asks(monkeypatch):
     assert (unasked.verdict, "up_to_renaming=True" in unasked.scope) == ("supported", True)
     asked = checked(h.claim(h.Games(agents=1, skills=3, up_to_renaming=True))(statement))
     assert (asked.verdict, "renamings spot-checked" in asked.scope) == ("verified", True)
-    monkeypatch.setattr("hsgcheck.checking.engines.renamings.RUNS_ON_RENAMINGS", 0)
+    monkeypatch.setattr("hsgcheck.engines.renamings.RUNS_ON_RENAMINGS", 0)
     found = h.worst(lambda game: len(game.agents[0].skills), h.Games(agents=2), workers=1)
     assert (found.value, found.complete) == (3, False)
 

@@ -4,8 +4,8 @@ from itertools import combinations_with_replacement, permutations
 import pytest
 
 import hsgcheck as h
-from hsgcheck.checking.skill_structures import skill_structures
-from hsgcheck.formats.instances import read_instance
+from hsgcheck.checking.registry import read_instance
+from hsgcheck.models.skill_games.skill_structures import skill_structures
 from hsgcheck.symbolic.quantities import quantity
 from tests.support import case, checked
 

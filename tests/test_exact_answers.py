@@ -12,16 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck import integer_programs, testing
-from hsgcheck.formats.instances import instance_document, read_instance
-from hsgcheck.games import optimum as game_methods
-from hsgcheck.games import pure, solution
-from hsgcheck.games.two_agents import extreme_equilibria
-from hsgcheck.learning import allocation_ucb
+from hsgcheck import testing
+from hsgcheck.checking.registry import instance_document, read_instance
+from hsgcheck.engines import integer_programs
+from hsgcheck.learning.repeated_allocation import ucb as allocation_ucb
+from hsgcheck.models.skill_games.solvers import optimum as game_methods
+from hsgcheck.models.skill_games.solvers import pure, solution
+from hsgcheck.models.skill_games.solvers.two_agents import extreme_equilibria
+from hsgcheck.models.welfare.solvers import milp
+from hsgcheck.models.welfare.solvers import optimum as problem_methods
+from hsgcheck.models.welfare.solvers.exact_lp import Program
 from hsgcheck.runtime.deadlines import Deadline
-from hsgcheck.welfare import milp
-from hsgcheck.welfare import optimum as problem_methods
-from hsgcheck.welfare.exact_lp import Program
 from tests.support import CASES, brute, case
 
 

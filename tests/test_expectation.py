@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 
 import hsgcheck as h
-from hsgcheck.checking.traced_problem import TracedProblem
+from hsgcheck.models.welfare.algorithms.stand_in import Path, StandIn
+from hsgcheck.models.welfare.traced import TracedProblem
 from hsgcheck.testing import CheckFailure, check_algorithm
-from hsgcheck.welfare.stand_in import Path, StandIn
 from tests.support import CASES
 
 THIRD = Fraction(1, 3)

@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck.claims import built_in_claims
+from hsgcheck.checking.registry import instance_document, read_instance
 from hsgcheck.formats.documents import parse_json
-from hsgcheck.formats.instances import instance_document, read_instance, read_with_notes
+from hsgcheck.formats.instances import read_with_notes
+from hsgcheck.models.welfare.generate import FAMILIES
+from hsgcheck.papers import built_in_claims
 from hsgcheck.recheck.certificate import check_certificate
 from hsgcheck.sweeps.spec import read_spec
-from hsgcheck.welfare.generate import FAMILIES
 from tests.support import CASES, ROOT, checked
 
 INSTANCES = [json.loads((CASES / f"{n}.json").read_text()) for n in ("example-1", "mrta-format")]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import hsgcheck as h
-from hsgcheck.checking.strategies import games
+from hsgcheck.testing import games
 from tests.support import CASES, case
 
 CHASE = (

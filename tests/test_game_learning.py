@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck.checking.strategies import games, mixed_profiles
 from hsgcheck.learning.noise import NOISE_MODELS
 from hsgcheck.recheck.estimates import algorithm_2
+from hsgcheck.testing import games, mixed_profiles
 from tests.support import CASES, brute, case
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck.checking.strategies import games, mixed_profiles, profiles
-from hsgcheck.games.dynamics import RULES
-from hsgcheck.games.profiles import canonical
+from hsgcheck.concepts.dynamics import RULES
+from hsgcheck.concepts.profiles import canonical
+from hsgcheck.testing import games, mixed_profiles, profiles
 from tests.support import CASES, brute, case
 
 HUGE = st.sampled_from([1, 10**30, 10**30 + 1, Fraction(1, 3**50), 2**61, 2**62 - 1])

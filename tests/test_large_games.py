@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import hsgcheck as h
 from hsgcheck import testing
-from hsgcheck.games.crowds import Crowds
-from hsgcheck.games.optimum import _by_teams
-from hsgcheck.games.wandering import wander
+from hsgcheck.models.skill_games.solvers.crowds import Crowds
+from hsgcheck.models.skill_games.solvers.optimum import _by_teams
+from hsgcheck.models.skill_games.solvers.wandering import wander
 from hsgcheck.runtime.deadlines import Deadline
 from tests.support import brute, case
 

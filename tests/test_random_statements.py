@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import hsgcheck as h
 from hsgcheck.checking.evaluation import Evaluator
-from hsgcheck.formats.instances import read_instance
+from hsgcheck.checking.registry import read_instance
 from hsgcheck.symbolic.probe import Acyclic, Untraceable, satisfied
 from tests import statements as s
 from tests.support import checked

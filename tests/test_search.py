@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import hsgcheck as h
 from hsgcheck import testing
 from hsgcheck.checking.evaluation import Evaluator
-from hsgcheck.claims.properties import PROPERTIES
-from hsgcheck.formats.instances import read_instance
-from hsgcheck.games.shapes import shape_of
-from hsgcheck.games.variant import with_sharing
+from hsgcheck.checking.registry import read_instance
+from hsgcheck.models.skill_games.shapes import shape_of
+from hsgcheck.models.skill_games.sharing import with_sharing
+from hsgcheck.papers.properties import PROPERTIES
 from hsgcheck.recheck.certificate import check_certificate
 from tests.support import CASES, brute, case, checked
 

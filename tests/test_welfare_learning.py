@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import hsgcheck as h
-from hsgcheck.learning.market import AllocationSetting, Market
 from hsgcheck.learning.noise import NOISE_MODELS
+from hsgcheck.learning.repeated_allocation.market import AllocationSetting, Market
 from tests.support import CASES, case
 
 

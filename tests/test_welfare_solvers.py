@@ -7,15 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hsgcheck as h
-from hsgcheck.checking.strategies import problems
-from hsgcheck.formats.instances import instance_document, read_instance
+from hsgcheck.checking.registry import instance_document, read_instance
+from hsgcheck.models.welfare.algorithms import pipage
+from hsgcheck.models.welfare.algorithms.continuous import _gradients
+from hsgcheck.models.welfare.algorithms.greedy import greedy_outcomes
+from hsgcheck.models.welfare.generate import FAMILIES
+from hsgcheck.models.welfare.solvers import optimum as methods
+from hsgcheck.models.welfare.solvers.worst_greedy import worst_greedy_loss
 from hsgcheck.runtime.deadlines import Deadline
-from hsgcheck.welfare import optimum as methods
-from hsgcheck.welfare import pipage
-from hsgcheck.welfare.continuous import _gradients
-from hsgcheck.welfare.generate import FAMILIES
-from hsgcheck.welfare.greedy import greedy_outcomes
-from hsgcheck.welfare.worst_greedy import worst_greedy_loss
+from hsgcheck.testing import problems
 from tests.support import CASES, brute, case
 
 

@@ -1,1 +1,1 @@
-"""Claims, their domains, and the engines that decide them. Nothing here knows a paper."""
+"""Claims, their domains and results, and the registry of models."""

@@ -11,8 +11,8 @@ from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.domains import Domain, ValuedDomain
 from hsgcheck.checking.effort import EFFORTS
 from hsgcheck.checking.evaluation import Evaluator, StatementError
-from hsgcheck.formats.games import written
-from hsgcheck.formats.instances import instance_document
+from hsgcheck.checking.registry import instance_document
+from hsgcheck.exact import written
 from hsgcheck.options import choice
 from hsgcheck.recheck.certificate import FORMAT, MAX_FACTS
 from hsgcheck.symbolic.conditions import Condition, Fact

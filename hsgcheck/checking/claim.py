@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from hsgcheck.checking.domains import Domain
 from hsgcheck.checking.effort import RUNS_OF_STATEMENT, at_effort
+from hsgcheck.checking.evidence import Evidence
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction, to_whole
-from hsgcheck.formats.evidence import Evidence
 from hsgcheck.symbolic.conditions import negation
 
 ORIGINS = ("paper", "repair", "extension")

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from functools import singledispatch
 from itertools import product
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from hsgcheck.checking.effort import at_effort
+from hsgcheck.checking.registry import kind_of, read_instance
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
-from hsgcheck.formats.instances import read_instance
 from hsgcheck.symbolic.probe import Aspect, Constraint
 from hsgcheck.symbolic.quantities import quantity
 from hsgcheck.symbolic.whole import Whole
@@ -20,21 +19,12 @@ from hsgcheck.symbolic.whole import Whole
 Filter = Callable[[Any], Any]
 
 
-@singledispatch
-def traced(instance: Any) -> Any:
-    """The form of an instance that records comparisons. Each model registers its own."""
-    return instance
-
-
-@traced.register
-def _(instance: int | Fraction) -> Any:
-    return instance if isinstance(instance, bool) else quantity(instance)
-
-
-def is_instance(thing: object) -> bool:
-    """Whether it is a game, a problem, or an instance of another model."""
-    kinds = tuple(kind for kind in traced.registry if kind not in (object, int, Fraction))
-    return issubclass(type(thing), kinds)
+def traced(argument: object) -> object:
+    """The form of a statement's argument that records its comparisons."""
+    if isinstance(argument, int | Fraction) and not isinstance(argument, bool):
+        return quantity(argument)
+    kind = kind_of(argument)
+    return kind.traced(argument) if kind else argument
 
 
 def _exactly(given: object) -> object:
@@ -99,6 +89,34 @@ class Domain:
     def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
         """The part that is saved as an instance file, if any, and the named numbers."""
         return instance, {}
+
+
+@dataclass(frozen=True)
+class ChanceDomain(Domain):
+    """On each of some subjects, the statement is to hold of a random run with `probability`."""
+
+    EXACT: ClassVar[bool] = False
+
+    if TYPE_CHECKING:
+
+        @property
+        def runs(self) -> int: ...
+
+        @property
+        def probability(self) -> Fraction: ...
+
+    @property
+    def noun(self) -> str:
+        """What a subject is called."""
+        raise NotImplementedError
+
+    def chosen_games(self, seed: int) -> list[Any]:
+        """The subjects."""
+        raise NotImplementedError
+
+    def play(self, subject: Any, seed: int) -> list[Any]:
+        """The runs on one subject."""
+        raise NotImplementedError
 
 
 class Family(Protocol):

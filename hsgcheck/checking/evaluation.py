@@ -12,7 +12,8 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from hsgcheck.checking.domains import Domain, Family, is_instance, traced
+from hsgcheck.checking.domains import Domain, Family, traced
+from hsgcheck.checking.registry import kind_of
 from hsgcheck.checking.user_code import Steps, UserCode, is_within
 from hsgcheck.errors import described
 from hsgcheck.exact import over_common_denominator
@@ -105,7 +106,7 @@ class Evaluator:
     @cached_property
     def _holds_instances(self) -> bool:
         makes_some = not INSTANCE_MAKERS.isdisjoint(self._code.names)
-        return makes_some or any(map(is_instance, self._code.objects))
+        return makes_some or any(map(kind_of, self._code.objects))
 
     def check(self, instance: object) -> Evaluation:
         """The plain run. Raises Undecided if its result is not exact."""

@@ -8,21 +8,19 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hsgcheck.checking.domains import Domain
+from hsgcheck.checking.domains import ChanceDomain
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction, to_whole
 
 
 @dataclass(frozen=True)
-class Experiments(Domain):
+class Experiments(ChanceDomain):
     """For each of the `comparisons`, the statement is to hold with at least `probability`.
 
     It is called `runs` times with the comparison and a random generator, and may use floats.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"runs"})
-    EXACT: ClassVar[bool] = False
-    noun: ClassVar[str] = "comparison"
 
     comparisons: Sequence[str]
     runs: int = 100
@@ -37,6 +35,10 @@ class Experiments(Domain):
         return replace(
             self, comparisons=settings["comparisons"], runs=runs, probability=probability
         )
+
+    @property
+    def noun(self) -> str:
+        return "comparison"
 
     def describe(self) -> str:
         each = f" for each of {len(self.comparisons)} comparisons" * (len(self.comparisons) > 1)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from hsgcheck.checking.claim import Claim
-from hsgcheck.formats.evidence import Constant, Cycle, Plot, Table
+from hsgcheck.checking.evidence import Constant, Cycle, Plot, Table
 from hsgcheck.notebook import Displayed
 
 VERDICTS = {

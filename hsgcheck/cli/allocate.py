@@ -31,9 +31,9 @@ def allocate(
 
     def run() -> None:
         import hsgcheck
-        from hsgcheck.formats.display import bundle_rows
         from hsgcheck.formats.instances import load_as
         from hsgcheck.formats.python_files import built_in_or_own
+        from hsgcheck.models.welfare.display import bundle_rows
 
         problem, _ = load_as("swp", file)
         settings = {"noise": noise, "noise_model": noise_model, "seed": seed} | keywords(option)

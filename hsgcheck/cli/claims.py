@@ -20,7 +20,7 @@ def claims(
 ) -> None:
     """List the claims, without checking them."""
     from hsgcheck.checking.claim import setting_text
-    from hsgcheck.verification import gather
+    from hsgcheck.verification.verify import gather
 
     with redirect_stdout(sys.stderr):
         found = gather(list(ids or ()), files or ())

@@ -13,10 +13,11 @@ def export(
     unit_values: UnitValues = False,
 ) -> None:
     """Print a game for another tool, with exact payoffs."""
+    from hsgcheck.checking.registry import instance_document
     from hsgcheck.errors import located
     from hsgcheck.formats.documents import to_json
-    from hsgcheck.formats.instances import instance_document, load, load_as
-    from hsgcheck.formats.strategic_form import nfg_lines
+    from hsgcheck.formats.instances import load, load_as
+    from hsgcheck.models.skill_games.strategic_form import nfg_lines
     from hsgcheck.options import choice
 
     if choice("format", to, ("nfg", "json")) == "json":

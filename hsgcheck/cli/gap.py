@@ -24,7 +24,7 @@ def gap(
 ) -> None:
     """Give the exact Nash gap of a pure or mixed profile."""
     from hsgcheck.formats.instances import load_as
-    from hsgcheck.games.gap import nash_gap
+    from hsgcheck.models.skill_games.solvers.gap import nash_gap
 
     game, notes = load_as("hsg", file, unit_values)
     with located("--profile"):

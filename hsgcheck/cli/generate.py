@@ -84,7 +84,7 @@ def problem(
 def _write(
     draw: Callable[[Any], Any], stem: str, seed: int, count: int, out: Path | None, as_json: bool
 ) -> None:
-    from hsgcheck.formats.instances import instance_document
+    from hsgcheck.checking.registry import instance_document
     from hsgcheck.options import generator
 
     rng = generator(seed)

@@ -8,8 +8,8 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
+from hsgcheck.checking.evidence import aligned
 from hsgcheck.formats.documents import to_json
-from hsgcheck.formats.evidence import aligned
 
 
 def print_json(result: Any, **more: Any) -> None:
@@ -19,7 +19,7 @@ def print_json(result: Any, **more: Any) -> None:
 def _plain(value: Any) -> Any:
     """Exact numbers become strings. Of a result, the fields that its repr shows are kept."""
     if hasattr(value, "agents") and not is_dataclass(value):
-        from hsgcheck.formats.instances import instance_document
+        from hsgcheck.checking.registry import instance_document
 
         return instance_document(value)
     if is_dataclass(value):

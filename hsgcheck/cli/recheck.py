@@ -47,7 +47,7 @@ def _replay_with(files: list[Path]) -> Callable[[dict[str, Any]], bool | None]:
     from hsgcheck.recheck.published import RESERVED_PREFIXES
 
     def claims_in(files: list[Path]) -> dict[str, Any]:
-        from hsgcheck.verification import gather
+        from hsgcheck.verification.verify import gather
 
         return {claim.id: claim for claim in gather([], files)}
 

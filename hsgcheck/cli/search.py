@@ -48,7 +48,7 @@ def search(
 ) -> None:
     """Find the smallest game without a property, over all task values."""
     import hsgcheck
-    from hsgcheck.formats.instances import instance_document
+    from hsgcheck.checking.registry import instance_document
 
     if count > 1 and not (out or as_json):
         raise InputError("--count: several counterexamples need --out DIR or --json")

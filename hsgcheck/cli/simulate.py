@@ -74,7 +74,7 @@ def simulate(
         import hsgcheck
         from hsgcheck.formats.instances import load_with_notes
         from hsgcheck.formats.python_files import built_in_or_own
-        from hsgcheck.formats.traces import write_trace
+        from hsgcheck.learning.traces import write_trace
 
         instance, notes = load_with_notes(file, unit_values)
         with redirect_stdout(sys.stderr):

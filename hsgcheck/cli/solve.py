@@ -74,7 +74,8 @@ def _best(found: Any) -> str:
 
 
 def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
-    from hsgcheck.formats.display import partition_text, summary
+    from hsgcheck.checking.registry import summary
+    from hsgcheck.concepts.display import partition_text
 
     def outcome(found: Any) -> str:
         return f"{readable(found.welfare)} at {partition_text(game, found.profile)}"
@@ -96,7 +97,8 @@ def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
 
 
 def _problem_rows(problem: Any, solution: Any) -> list[tuple[str, str]]:
-    from hsgcheck.formats.display import bundle_rows, summary
+    from hsgcheck.checking.registry import summary
+    from hsgcheck.models.welfare.display import bundle_rows
 
     best = solution.optimum
     rows = [("Problem", summary(problem)), ("Optimal welfare", _best(best))]

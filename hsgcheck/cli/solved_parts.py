@@ -5,20 +5,20 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from hsgcheck.cli.apart import one_worker
-from hsgcheck.games.model import Game
-from hsgcheck.games.optimum import BestProfile, rough_profile
-from hsgcheck.games.pure import PureEquilibria, none_found, tally_equilibria
-from hsgcheck.games.solution import Solution, solution_of
-from hsgcheck.games.table import table_within
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.skill_games.solvers.optimum import BestProfile, rough_profile
+from hsgcheck.models.skill_games.solvers.pure import PureEquilibria, none_found, tally_equilibria
+from hsgcheck.models.skill_games.solvers.solution import Solution, solution_of
+from hsgcheck.models.skill_games.solvers.table import table_within
+from hsgcheck.models.welfare.model import Problem
+from hsgcheck.models.welfare.solvers.optimum import rough_allocation
 from hsgcheck.runtime.deadlines import Deadline, Stopped
 from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied, cause_of
 from hsgcheck.runtime.workers import OnTheSpot
 from hsgcheck.solvers import ProblemSolution, solve_until
-from hsgcheck.welfare.model import Problem
-from hsgcheck.welfare.optimum import rough_allocation
 
 if TYPE_CHECKING:
-    from hsgcheck.games.mixed import MixedEquilibria
+    from hsgcheck.models.skill_games.solvers.mixed import MixedEquilibria
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ def solved_parts(instance: Game | Problem, mixed: bool, deadline: Deadline) -> P
     solution = solving.solution()
     if not mixed or isinstance(instance, Problem):
         return Parts(solution, None, solving.losses)
-    from hsgcheck.games.mixed import mixed_until
+    from hsgcheck.models.skill_games.solvers.mixed import mixed_until
 
     found = mixed_until(instance, deadline, one_worker())
     return Parts(solution, found, [*solving.losses, *found.failures])

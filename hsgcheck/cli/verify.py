@@ -13,7 +13,7 @@ from hsgcheck.cli.output import print_json, progress_bar
 
 if TYPE_CHECKING:
     from hsgcheck.checking.results import Result
-    from hsgcheck.verification import Verification
+    from hsgcheck.verification.verify import Verification
 
 NAMED = 5  # of the claims that Ctrl-C cut short; the summary has them all
 COLOURS = {
@@ -49,7 +49,8 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check claims, and write a report with certificates."""
-    from hsgcheck import verification
+    import hsgcheck
+    from hsgcheck.verification.verify import Listener, safety_net
 
     # What users' claims print must not get into the JSON.
     with progress_bar("Claims") as update, redirect_stdout(sys.stderr):
@@ -59,7 +60,7 @@ def verify(
             if not sys.stderr.isatty():
                 print(f"checked {result.id}", file=sys.stderr)
 
-        done = verification.verify(
+        done = hsgcheck.verify(
             ids or [],
             claims=claims or [],
             out=out,
@@ -69,8 +70,8 @@ def verify(
             settings=assignments("--set", settings),
             workers=workers,
             scheduler=scheduler,
-            time_limit=verification.safety_net(effort) if time_limit is None else time_limit,
-            listener=verification.Listener(lambda text: update(detail=text), finished),
+            time_limit=safety_net(effort) if time_limit is None else time_limit,
+            listener=Listener(lambda text: update(detail=text), finished),
         )
     if as_json:
         print_json(done.document())

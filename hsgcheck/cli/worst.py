@@ -83,9 +83,9 @@ def greedy_ratio(
 ) -> None:
     """Greedy's least share of the optimum, over all monotone submodular valuations and ties."""
     from hsgcheck.cli.apart import one_worker
+    from hsgcheck.models.welfare.solvers.worst_greedy import WorstCase, greedy_ratio_until
     from hsgcheck.options import real
     from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
-    from hsgcheck.welfare.worst_greedy import WorstCase, greedy_ratio_until
 
     seconds = real("--time-limit", time_limit)
     if out:
@@ -115,7 +115,7 @@ def greedy_ratio(
 
 
 def _show(found: Any, out: Path | None, as_json: bool) -> None:
-    from hsgcheck.formats.instances import instance_document
+    from hsgcheck.checking.registry import instance_document
     from hsgcheck.report.snippets import to_text
 
     if out and found.instance:

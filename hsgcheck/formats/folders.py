@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from hsgcheck.checking.registry import kinds
 from hsgcheck.errors import InputError
-from hsgcheck.formats import mrta
 from hsgcheck.formats.documents import read_json
 from hsgcheck.formats.owned import MANIFEST, OwnedFolder
-from hsgcheck.formats.schema import folded
+from hsgcheck.text import folded
 
 PassedOver = Callable[[str, str], None]  # takes a path and the reason
 
-INSTANCE_KINDS = ("hsg", "swp")
+MRTA_KEYS = {"Q", "R", "T_e"}
 OTHER_KINDS = ("results", "sweep", "baseline", "certificate")
 SCHEDULE_KEYS = {"makespan", "robot_schedules"}  # of MRTA-Benchmark's solutions
 
@@ -79,13 +79,14 @@ def why_no_instance(document: object) -> str | None:
     """
     if not isinstance(document, dict):
         return "it is not an object in braces"
-    if document.keys() & mrta.KEYS:
+    if document.keys() & MRTA_KEYS:
         return None
     fields = {folded(key): value for key, value in document.items()}
     kind = folded(str(fields.get("kind", "")))
-    if kind in INSTANCE_KINDS or "agents" in fields or isinstance(fields.get("instance"), dict):
+    names = [known.name for known in kinds()]
+    if kind in names or "agents" in fields or isinstance(fields.get("instance"), dict):
         return None
-    if fields.keys() & set(map(folded, mrta.KEYS)):
+    if fields.keys() & set(map(folded, MRTA_KEYS)):
         return "an MRTA-Benchmark instance spells its keys Q, R and T_e"
     if kind in OTHER_KINDS or (not kind and fields.keys() & SCHEDULE_KEYS):
         return ""

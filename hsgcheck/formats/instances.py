@@ -1,22 +1,14 @@
 """Instance files of every kind, and the instances inside certificates."""
 
-from collections.abc import Callable, Iterator
-from functools import singledispatch
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hsgcheck.errors import InputError, located, unknown
-from hsgcheck.formats import mrta
+from hsgcheck.checking.registry import instance_document, kind_in, kind_of, kinds, read_instance
+from hsgcheck.errors import InputError, located
 from hsgcheck.formats.documents import read_json, to_json
 from hsgcheck.formats.files import replace_file
 from hsgcheck.formats.folders import instance_files, warn_of
-from hsgcheck.formats.games import game_document, read_game
-from hsgcheck.formats.problems import problem_document, read_problem
-from hsgcheck.formats.schema import folded
-from hsgcheck.games.model import Game
-from hsgcheck.welfare.model import Problem
-
-READERS: dict[str, Callable[[Any], Any]] = {"hsg": read_game, "swp": read_problem}
 
 
 def load(path: str | Path, *, unit_values: bool = False) -> Any:
@@ -35,9 +27,10 @@ def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]
 
 
 def read_with_notes(document: Any, unit_values: bool) -> tuple[Any, list[str]]:
-    if isinstance(document, dict) and document.keys() & mrta.KEYS:
-        return mrta.read_mrta(document, unit_values), [mrta.assumptions(unit_values)]
-    if _kind(document) in ("certificate", "failure"):
+    for kind in kinds() if isinstance(document, dict) else ():
+        if foreign := kind.read_foreign(document, unit_values):
+            return foreign[0], [foreign[1]]
+    if kind_in(document) in ("certificate", "failure"):
         if document.get("instance") is None:
             raise InputError("instance: this certificate is about numbers alone")
         with located("instance"):
@@ -57,38 +50,9 @@ def load_all(path: str | Path, *, unit_values: bool = False) -> Iterator[Any]:
 
 def load_as(kind: str, path: str | Path, unit_values: bool = False) -> tuple[Any, list[str]]:
     instance, notes = load_with_notes(path, unit_values)
-    if not isinstance(instance, {"hsg": Game, "swp": Problem}[kind]):
+    if (found := kind_of(instance)) is None or found.name != kind:
         raise InputError(f'{path}: kind: this command needs "kind": "{kind}"')
     return instance, notes
-
-
-def read_instance(document: Any) -> Any:
-    kind = _kind(document)
-    if kind not in READERS:
-        raise unknown("kind", kind, READERS)
-    return READERS[kind](document)
-
-
-def _kind(document: Any) -> str:
-    if not isinstance(document, dict):
-        raise InputError("expected an object in braces")
-    kinds = [value for key, value in document.items() if folded(key) == "kind"]
-    if not kinds:
-        raise InputError(
-            'kind: it is missing; it is "hsg" for a game and "swp" for a welfare problem, and an '
-            "MRTA-Benchmark instance, unlike its solution, has Q, R and T_e"
-        )
-    return folded(str(kinds[0]))
-
-
-@singledispatch
-def instance_document(instance: object) -> dict[str, Any]:
-    """The instance as the JSON object that `read_instance` reads."""
-    raise TypeError(f"a {type(instance).__name__} has no file format")
-
-
-instance_document.register(Game, game_document)
-instance_document.register(Problem, problem_document)
 
 
 def save(instance: object, path: str | Path) -> None:

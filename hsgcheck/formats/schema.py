@@ -1,7 +1,6 @@
 """What all file schemas share: forgiving keys, exact numbers, errors that name the field."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
@@ -11,17 +10,13 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 
 from hsgcheck.errors import InputError, unknown
 from hsgcheck.exact import to_fraction
+from hsgcheck.text import folded
 
 FORMAT = 1
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @lru_cache(4096)
-def folded(text: str) -> str:
-    """`text` without the differences that a reader would not notice."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
-
-
 def _name(given: object) -> str:
     if type(given) not in (str, int, Decimal):
         raise InputError(f"expected a name in quotes, not {given!r:.60}")

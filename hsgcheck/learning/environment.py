@@ -8,9 +8,9 @@ from pettingzoo import ParallelEnv
 
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
-from hsgcheck.games.gap import nash_gap
-from hsgcheck.games.model import Game
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.skill_games.solvers.gap import nash_gap
 from hsgcheck.options import real
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from numba.extending import is_jitted
 
-from hsgcheck.compiling import jit
 from hsgcheck.errors import InputError
 from hsgcheck.options import choice
+from hsgcheck.runtime.compiling import jit
 
 NoiseModel = Callable[[float, float, float, float], float]
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hsgcheck.games.model import Game, plain_game
-from hsgcheck.welfare.model import Problem
+from hsgcheck.models.skill_games.model import Game, plain_game
+from hsgcheck.models.welfare.model import Problem
 
 
 def simulate(instance: Game | Problem, learner: Any = None, **settings: Any) -> Any:
@@ -13,9 +13,9 @@ def simulate(instance: Game | Problem, learner: Any = None, **settings: Any) -> 
     docs/learning.md for a game (default learner "ucb-ne") or a problem ("ma-cmab").
     """
     if isinstance(instance, Problem):
-        from hsgcheck.learning.allocators import simulate_allocation
+        from hsgcheck.learning.repeated_allocation.allocators import simulate_allocation
 
         return simulate_allocation(instance, learner or "ma-cmab", **settings)
-    from hsgcheck.learning.repeated_game import simulate_game
+    from hsgcheck.learning.repeated_games.play import simulate_game
 
     return simulate_game(plain_game(instance), learner or "ucb-ne", **settings)

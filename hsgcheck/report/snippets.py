@@ -5,11 +5,12 @@ from dataclasses import fields, is_dataclass
 from html import escape
 from typing import Any
 
+from hsgcheck.checking.evidence import Cycle, Table, aligned
+from hsgcheck.checking.registry import tables
+from hsgcheck.concepts.display import cycle_of
+from hsgcheck.concepts.dynamics import improvement_cycle
 from hsgcheck.errors import InputError
-from hsgcheck.formats import display
-from hsgcheck.formats.evidence import Cycle, Table, aligned
-from hsgcheck.games.dynamics import improvement_cycle
-from hsgcheck.games.model import Game
+from hsgcheck.models.skill_games.model import Game
 
 _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
@@ -67,7 +68,7 @@ def cycle_svg(shown: Any, rule: str = "better") -> str:
 
     cycle = _cycle_in(shown)
     if isinstance(shown, Game) and (profiles := improvement_cycle(shown, rule)):
-        cycle = display.cycle_of(shown, profiles)
+        cycle = cycle_of(shown, profiles)
     if cycle is None:
         raise InputError(f"there is no cycle of {rule} moves to draw")
     return cycle_picture(cycle.states, cycle.moves)
@@ -85,7 +86,7 @@ def _cycle_in(shown: Any) -> Cycle | None:
 
 def _tables(shown: Any) -> list[Table]:
     if not is_dataclass(shown):
-        return display.tables(getattr(shown, "concrete", shown))
+        return tables(getattr(shown, "concrete", shown))
     result, witness = getattr(shown, "result", shown), _witness_in(shown)
     listed = getattr(result, "claims", [result] if hasattr(result, "verdict") else [])
     found = []
@@ -97,7 +98,7 @@ def _tables(shown: Any) -> list[Table]:
     if found:
         return found
     summary = Table(type(shown).__name__, ["Field", "Value"], _field_rows(shown))
-    return [summary, *display.tables(getattr(shown, "instance", None))]
+    return [summary, *tables(getattr(shown, "instance", None))]
 
 
 def _field_rows(result: Any, prefix: str = "") -> list[list[str]]:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
+from hsgcheck.checking.evidence import Plot, Series
 from hsgcheck.errors import unknown
-from hsgcheck.formats.evidence import Plot, Series
 from hsgcheck.sweeps.spec import Spec
 from hsgcheck.sweeps.tables import MEASURES, Summary
 

@@ -13,10 +13,11 @@ from pydantic import StrictBool
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
-from hsgcheck.formats.schema import FORMAT, Format, Name, OptionalNumber, Section, folded
-from hsgcheck.games.generate import mrta_game, random_game
+from hsgcheck.formats.schema import FORMAT, Format, Name, OptionalNumber, Section
+from hsgcheck.models.skill_games.generate import mrta_game, random_game
+from hsgcheck.models.welfare.generate import random_problem
 from hsgcheck.options import choice, real
-from hsgcheck.welfare.generate import random_problem
+from hsgcheck.text import folded
 
 GENERATORS: dict[str, Any] = {"game": random_game, "mrta": mrta_game, "problem": random_problem}
 MAX_VARIANTS, MAX_COUNT = 10**4, 10**9

@@ -1,14 +1,8 @@
 """For users' own test suites: checks of learners and algorithms, and Hypothesis strategies."""
 
-from hsgcheck.checking.strategies import (
-    allocations,
-    games,
-    mixed_profiles,
-    problems,
-    profiles,
-    task_values,
-    valuations,
-)
+from hsgcheck.checking.strategies import task_values
+from hsgcheck.models.skill_games.strategies import games, mixed_profiles, profiles
+from hsgcheck.models.welfare.strategies import allocations, problems, valuations
 from hsgcheck.testing.entry_points import (
     check_algorithm,
     check_allocator,

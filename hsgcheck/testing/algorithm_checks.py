@@ -6,21 +6,21 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
-from hsgcheck.checking.problem_domain import Problems
-from hsgcheck.checking.welfare_samples import diagonal
+from hsgcheck.checking.registry import summary
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
-from hsgcheck.formats.display import summary
+from hsgcheck.models.welfare.algorithms.expectation import Algorithm, exact_mean
+from hsgcheck.models.welfare.algorithms.offline import algorithm_named, allocate, oracle_with
+from hsgcheck.models.welfare.domain import Problems
+from hsgcheck.models.welfare.generate import item_names, random_problem
+from hsgcheck.models.welfare.model import Bidder, Problem
+from hsgcheck.models.welfare.samples import diagonal
+from hsgcheck.models.welfare.valuations import Additive, BudgetAdditive
 from hsgcheck.solvers import optimum
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
 from hsgcheck.testing.declared import bound_for, instances_of
 from hsgcheck.testing.isolation import isolation_checks
 from hsgcheck.testing.suite import Suite
-from hsgcheck.welfare.expectation import Algorithm, exact_mean
-from hsgcheck.welfare.generate import item_names, random_problem
-from hsgcheck.welfare.model import Bidder, Problem
-from hsgcheck.welfare.offline import algorithm_named, allocate, oracle_with
-from hsgcheck.welfare.valuations import Additive, BudgetAdditive
 
 SAMPLES, NOISE_SHARES = 24, (Fraction(1, 100), Fraction(1, 20))
 OUTCOMES_WORTH_LISTING = 24  # past this, sampling is quicker

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from hsgcheck.checking.problem_domain import Problems
-from hsgcheck.formats.display import summary
-from hsgcheck.learning.allocators import ALPHA, Allocator, protocol_rounds
-from hsgcheck.learning.market import AllocationSetting, Market
+from hsgcheck.checking.registry import summary
 from hsgcheck.learning.noise import bernoulli
+from hsgcheck.learning.repeated_allocation.allocators import ALPHA, Allocator, protocol_rounds
+from hsgcheck.learning.repeated_allocation.market import AllocationSetting, Market
 from hsgcheck.learning.simulate import simulate
+from hsgcheck.models.welfare.domain import Problems
+from hsgcheck.models.welfare.model import Bidder, Bundles, Problem
+from hsgcheck.models.welfare.valuations import Additive
 from hsgcheck.solvers import optimum
 from hsgcheck.testing import isolation
 from hsgcheck.testing.checks import Case, Check, Trial
 from hsgcheck.testing.declared import Declared, bound_for, instances_of
 from hsgcheck.testing.suite import Suite
-from hsgcheck.welfare.model import Bidder, Bundles, Problem
-from hsgcheck.welfare.valuations import Additive
 
 ROUNDS, MAY_FAIL = 3000, 0.1
 

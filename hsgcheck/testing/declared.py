@@ -5,10 +5,10 @@ from functools import cached_property, partial
 from typing import Any
 
 from hsgcheck.checking.domains import ValuedDomain
-from hsgcheck.checking.run_domain import Runs
+from hsgcheck.checking.registry import summary
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
-from hsgcheck.formats.display import summary
+from hsgcheck.learning.run_domain import Runs
 from hsgcheck.options import real
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
 

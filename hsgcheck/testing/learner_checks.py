@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hsgcheck.checking.game_domain import Games
-from hsgcheck.games.model import Game
-from hsgcheck.learning.guarded import GuardedLearner
-from hsgcheck.learning.populations import learner_named
 from hsgcheck.learning.protocol import LearnerError, LearnerFactory, Setting
+from hsgcheck.learning.repeated_games.guarded import GuardedLearner
+from hsgcheck.learning.repeated_games.populations import learner_named
 from hsgcheck.learning.simulate import simulate
+from hsgcheck.models.skill_games.domain import Games
+from hsgcheck.models.skill_games.model import Game
 from hsgcheck.options import real
 from hsgcheck.solvers import optimum
 from hsgcheck.testing import isolation

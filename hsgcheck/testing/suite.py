@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hsgcheck.checking.effort import EFFORTS
+from hsgcheck.checking.evidence import aligned
+from hsgcheck.checking.registry import instance_document
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.documents import read_json, to_json
-from hsgcheck.formats.evidence import aligned
 from hsgcheck.formats.files import require_new, write_new_json
-from hsgcheck.formats.instances import instance_document
 from hsgcheck.formats.schema import FORMAT, Format, Section
 from hsgcheck.options import choice, real
 from hsgcheck.runtime.ctrl_c import interruptible

@@ -1,0 +1,1 @@
+"""Stability, prices and dynamics, written once for every model of a game."""

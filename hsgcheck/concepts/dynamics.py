@@ -1,0 +1,148 @@
+"""Better- and best-response dynamics on pure profiles, with cycles as witnesses."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from hsgcheck.concepts.profiles import Move, Profile, canonical
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import to_fraction
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.skill_games.shapes import shape_of
+from hsgcheck.options import choice
+
+if TYPE_CHECKING:
+    import networkx
+
+MAX_PARTITIONS = 200_000
+
+Gains = dict[Move, Fraction]
+
+
+# A move is allowed if it gains at least as much as every other in its contest.
+CONTESTS: dict[str, Callable[[Move], object]] = {
+    "better": lambda move: move,
+    "best": lambda move: move.agent,
+    "largest-gain": lambda move: None,
+}
+RULES = (*CONTESTS, "simultaneous")
+
+
+def _winners(gains: Gains, rule: str) -> list[Move]:
+    contest, top = CONTESTS[rule], dict[object, Fraction]()
+    for move, gain in gains.items():
+        top[contest(move)] = max(top.get(contest(move), gain), gain)
+    return [move for move, gain in gains.items() if gain == top[contest(move)]]
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """The profiles visited, each once. `cycle` is the tail that repeats for ever, if one does."""
+
+    profiles: tuple[Profile, ...]
+    cycle: tuple[Profile, ...]
+
+    @property
+    def converged(self) -> bool:
+        return not self.cycle
+
+
+def successors(game: Game, profile: Profile, rule: str = "best", epsilon: Any = 0) -> list[Profile]:
+    """Where one step may lead, in order of agent and label. None at an epsilon-equilibrium."""
+    if rule not in RULES:
+        raise unknown("rule", rule, RULES)
+    with located("epsilon"):
+        threshold = to_fraction(epsilon)
+        if threshold < 0:
+            raise InputError("it cannot be negative")
+    gains = {move: gain for move in game.moves(profile) if (gain := game.gain(move)) > threshold}
+    if rule in CONTESTS:
+        return [move.after for move in _winners(gains, rule)]
+    labels = {move.agent: move.label for move in reversed(_winners(gains, "best"))}
+    return [tuple(labels.get(agent, label) for agent, label in enumerate(profile))] * bool(labels)
+
+
+def dynamics(game: Game, start: Iterable[int], rule: str = "best", epsilon: Any = 0) -> Trajectory:
+    """Follow `rule` until nobody gains more than `epsilon` or a profile repeats.
+
+    Where the rule leaves a choice, the first agent moves, to its lowest label.
+    """
+    step_of: dict[Profile, int] = {}
+    profile = game.profile(start)
+    while profile not in step_of:
+        step_of[profile] = len(step_of)
+        options = successors(game, profile, rule, epsilon)
+        if not options:
+            return Trajectory(tuple(step_of), ())
+        profile = options[0]
+    visited = tuple(step_of)
+    return Trajectory(visited, visited[step_of[profile] :])
+
+
+def improvement_graph(game: Game, rule: str = "better", epsilon: Any = 0) -> "networkx.DiGraph":
+    """Partitions, as canonical profiles, with an edge for each step that `rule` allows.
+
+    Simultaneous moves go to the lowest label, so labels matter, and the nodes are all profiles.
+    """
+    import networkx
+
+    everything, name = (
+        (game.partitions(), canonical) if rule in CONTESTS else (game.profiles(), tuple)
+    )
+    nodes = list(islice(everything, MAX_PARTITIONS + 1))
+    if len(nodes) > MAX_PARTITIONS:
+        raise InputError(f"an improvement graph is limited to {MAX_PARTITIONS:,} nodes")
+    return networkx.DiGraph({x: list(map(name, successors(game, x, rule, epsilon))) for x in nodes})
+
+
+def improvement_cycle(game: Game, rule: str = "better", epsilon: Any = 0) -> tuple[Profile, ...]:
+    """Profiles that `rule` can visit in turn for ever. Empty if every path ends."""
+    cycle = short_cycle(improvement_graph(game, rule, epsilon))
+    return lifted(game, cycle, canonical if rule in CONTESTS else tuple, rule, epsilon)
+
+
+def has_cycle(game: Game, rule: str) -> bool:
+    """Whether single moves can go on for ever. Agents of equal skills are not told apart."""
+    rule, skills = choice("rule", rule, CONTESTS), game.structure.agents
+    steps = {x: {shape_of(skills, y) for y in successors(game, x, rule)} for x in game.shapes()}
+    try:
+        TopologicalSorter(steps).prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def short_cycle(graph: "networkx.DiGraph") -> list[Any]:
+    """The shortest cycle through one of the first nodes that lie on any, or an empty list."""
+    import networkx
+
+    parts = networkx.strongly_connected_components(graph)
+    circling = sorted(
+        {*networkx.nodes_with_selfloops(graph)}.union(*(p for p in parts if len(p) > 1))
+    )
+    paths = (
+        path
+        for node in circling[:50]
+        for end, path in networkx.single_source_shortest_path(graph, node).items()
+        if graph.has_edge(end, node)
+    )
+    return min(paths, key=len, default=[])
+
+
+def lifted(
+    game: Game, cycle: list[Profile], name: Callable[[Profile], Profile], rule: str, epsilon: Any
+) -> tuple[Profile, ...]:
+    """A cycle of `name`s may come back renamed, so go round it until the profile itself does."""
+    if not cycle:
+        return ()
+    following = dict(zip(cycle, [*cycle[1:], cycle[0]], strict=True))
+    visited: dict[Profile, int] = {}
+    profile = cycle[0]
+    while profile not in visited:
+        visited[profile] = len(visited)
+        target = following[name(profile)]
+        profile = next(x for x in successors(game, profile, rule, epsilon) if name(x) == target)
+    return tuple(visited)[visited[profile] :]

@@ -1,0 +1,234 @@
+"""Decides a statement for all real values, one family at a time.
+
+Run the statement at some values, and it holds on the whole region where its comparisons come out
+the same. Ask z3 for values outside every region so far, until there are none or it fails.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from hsgcheck.checking.domains import Family, ValuedDomain
+from hsgcheck.checking.effort import (
+    REGIONS_PER_STRUCTURE,
+    RLIMIT_PER_REGION,
+    SOLVER_RLIMIT,
+    at_effort,
+)
+from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.engines.outcome import Context, Outcome, Status, chunks, counted
+from hsgcheck.engines.regions import Uncovered, Values, new_context
+from hsgcheck.engines.renamings import Renamings
+from hsgcheck.exact import over_common_denominator
+from hsgcheck.runtime.deadlines import Stopped, check_deadline, enclosing_deadline
+from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, satisfied
+
+FAMILIES_PER_CHUNK = 12
+ROUNDED_TOPS = (*range(1, 25), 32, 48, 64, 100, 200, 1000)
+METHOD = "z3 over all values"
+
+
+class Searched(NamedTuple):
+    """`decided` with a `failure` means that no failure in this family has fewer parts.
+
+    `untraceable` says why the statement could not be traced, if it could not.
+    """
+
+    family: Family
+    runs: int
+    read: frozenset[Aspect]
+    informative: bool
+    decided: bool
+    failure: Values | None
+    untraceable: str
+
+
+class FamilySearch:
+    def __init__(self, evaluator: Evaluator, family: Family, limit: int, z3: Any) -> None:
+        self.evaluator, self.family, self.limit = evaluator, family, limit
+        self.uncovered = Uncovered(family, z3, max(SOLVER_RLIMIT, limit * RLIMIT_PER_REGION))
+        self.runs = 0
+        self.read: frozenset[Aspect] = frozenset()
+        self.informative = False
+        self.best: Values | None = None
+
+    def fails_at(self, values: Values) -> bool:
+        if self.runs >= self.limit:
+            raise Undecided("the budget is spent")
+        self.runs += 1
+        try:
+            evaluation = self.evaluator.explore(self.family, values)
+        except Untraceable as refusal:
+            _, plain_run_failed = refusal.args
+            self.best = values if plain_run_failed else self.best
+            raise
+        self.read |= evaluation.probe.read
+        self.informative |= evaluation.informative
+        if evaluation.holds:
+            self.uncovered.cover(evaluation.region)
+        else:
+            self.best = values
+        return not evaluation.holds
+
+    def fails_at_start(self) -> bool:
+        return self.family.start is not None and self.fails_at(self.family.start)
+
+    def find(self, restriction: str = "") -> bool:
+        """Look for a failure that meets the restriction, and keep it as `best`."""
+        while (values := self.uncovered.point(restriction)) is not None:
+            if self.fails_at(values):
+                return True
+        return False
+
+    def minimise(
+        self, term: str, measure: Callable[[Values], Fraction | int], least: int = 0
+    ) -> None:
+        """Make the whole number `term` as small as a failure allows, and hold it there."""
+        assert self.best is not None
+        while least < measure(self.best):
+            # Small witnesses are the rule, so the bound doubles before it bisects.
+            bound = min((least + measure(self.best) - 1) // 2, 2 * least + 1)
+            if not self.find(f"(<= {term} {bound})"):
+                least = bound + 1
+        self.uncovered.require(f"(<= {term} {measure(self.best)})")
+
+    def search(self) -> Searched:
+        decided, untraceable = False, ""
+        try:
+            if (self.fails_at_start() or self.find()) and self.family.most_parts:
+                self.minimise(self.uncovered.parts, parts, least=1)
+            decided = True
+        except Untraceable as refusal:
+            untraceable = refusal.args[0]
+        except Undecided:
+            pass
+        return Searched(
+            self.family, self.runs, self.read, self.informative, decided, self.best, untraceable
+        )
+
+    def _roundings(self, values: Values) -> Iterator[Values]:
+        """Whole multiples, which are far cheaper to try than z3's search for whole values."""
+        if self.family.allowed:
+            return
+        exact = max(over_common_denominator(values)[0])
+        for top in dict.fromkeys([*(t for t in ROUNDED_TOPS if t < exact), exact]):
+            rounded = [round(value * top / max(values)) for value in values]
+            if all(satisfied(rule, (1, *rounded)) for rule in self.family.constraints):
+                yield tuple(map(Fraction, rounded))
+
+    def tidy(self, failure: Values) -> Values:
+        """A failure with no more parts, and the smallest whole values if there are any."""
+        self.best, names = failure, self.uncovered.names
+        self.uncovered.rlimit = SOLVER_RLIMIT // 4  # neat values are not worth a long wait
+        with suppress(Undecided, Untraceable, Stopped):
+            if self.family.most_parts:
+                self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
+            whole = f"(and {' '.join(f'(is_int {name})' for name in names)})"
+            # Bounded, so that the search for whole values ends even where there are none.
+            if any(map(self.fails_at, self._roundings(failure))) or any(
+                self.find(f"(and {whole} (<= {self.uncovered.total} {10**e}))")
+                for e in (1, 2, 3, 6)
+            ):
+                self.uncovered.require(whole)
+                self.minimise(self.uncovered.total, sum)
+                for index in reversed(range(len(names))):
+                    self.minimise(names[index], itemgetter(index))
+        return self.best
+
+
+def parts(values: Values) -> int:
+    return sum(value > 0 for value in values)
+
+
+def _search(evaluator: Evaluator, limit: int, families: list[Family]) -> list[Searched]:
+    z3, found = new_context(), []
+    for family in families:
+        found.append(FamilySearch(evaluator, family, limit, z3).search())
+        if found[-1].untraceable:
+            break
+    return found
+
+
+def _tidied(evaluator: Evaluator, limit: int, found: Searched) -> Any:
+    assert found.failure is not None
+    tidying = FamilySearch(evaluator, found.family, 10 * limit, new_context())
+    return found.family.instance(tidying.tidy(found.failure))
+
+
+def _search_and_tidy(evaluator: Evaluator, limit: int, family: Family) -> tuple[Searched, Any]:
+    (found,) = _search(evaluator, limit, [family])
+    return found, None if found.failure is None else _tidied(evaluator, limit, found)
+
+
+def counterexamples(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Iterator[Any]:
+    """One from each family that has any, so no two are alike up to renaming. Small ones first."""
+    search = partial(_search_and_tidy, evaluator, at_effort(REGIONS_PER_STRUCTURE, context.effort))
+    renamings, failed = Renamings(domain, context), set()
+    for size, _ in renamings.batches():
+        for found, witness in context.map(search, size.members):
+            check_deadline()  # a witness that was not fully tidied depends on the time
+            if witness is None:
+                renamings.searched(found.family, found.read, found.runs)
+            elif (shape := domain.shape_of(witness)) not in failed:
+                failed.add(shape)
+                yield witness
+
+
+def decide_for_all_values(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Outcome:
+    limit = min(at_effort(REGIONS_PER_STRUCTURE, context.effort), context.budget)
+    search, renamings = partial(_search, evaluator, limit), Renamings(domain, context)
+    checked = undecided = runs = 0
+    failures: list[Searched] = []
+    stopped, interrupted, name, untraceable = False, False, "the first size", ""
+    try:
+        for (this_size, families), renamed in renamings.batches():
+            if failures and this_size != name:
+                break
+            name = this_size
+            searched = context.map(search, chunks(families, FAMILIES_PER_CHUNK))
+            for found in chain.from_iterable(searched):
+                renamings.searched(found.family, found.read, found.runs)
+                runs += 0 if renamed else found.runs
+                checked += found.decided and found.informative
+                undecided += not found.decided
+                failures += [] if found.failure is None else [found]
+                context.progress(f"{name}: {counted(checked, domain.FAMILY)}", checked)
+                untraceable, stopped = found.untraceable, runs > context.budget
+                if untraceable or stopped or any(_size(failure) <= 1 for failure in failures):
+                    break
+            else:
+                continue
+            break
+    except Stopped:
+        stopped = interrupted = True
+
+    smallest = min(failures, key=_size, default=None)
+    witness = smallest and _tidied(evaluator, limit, smallest)
+    if witness and enclosing_deadline().passed:
+        interrupted = True
+    bounds, done = renamings.describe(), counted(checked, domain.FAMILY)
+    if untraceable and all(failure.untraceable for failure in failures):
+        return Outcome("untraceable", METHOD, untraceable, 0, witness)
+    if failures:
+        minimality = (
+            "It is not proved to be smallest, as part of the search was left undecided."
+            if undecided or stopped or not renamings.complete
+            else f"It is proved smallest in {domain.ORDER}, among: {bounds}."
+        )
+        return Outcome(
+            "fails", METHOD, bounds, checked, witness, minimality, interrupted=interrupted
+        )
+    if stopped or undecided:
+        reason = f"stopped within {name}" if stopped else "the others were not decided"
+        scope = f"{bounds}: holds on {done}, {undecided:,} undecided; {reason}"
+        return Outcome("unfinished", METHOD, scope, checked, interrupted=interrupted)
+    status: Status = "holds" if renamings.complete else "sampled"
+    return Outcome(status, METHOD, f"{bounds} ({done})", checked)
+
+
+def _size(found: Searched) -> int:
+    return parts(found.failure or ()) if found.family.most_parts else 0

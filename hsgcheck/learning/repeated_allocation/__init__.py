@@ -1,0 +1,1 @@
+"""A planner who learns how to allocate items."""

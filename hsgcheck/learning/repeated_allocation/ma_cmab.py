@@ -1,0 +1,110 @@
+"""MA-CMAB as printed: explore-then-commit around an offline algorithm."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hsgcheck.errors import located
+from hsgcheck.exact import to_whole
+from hsgcheck.learning.repeated_allocation.market import AllocationSetting, Market, OutOfRounds
+from hsgcheck.masks import bits, mask_of
+from hsgcheck.models.welfare.algorithms.expectation import (
+    Algorithm,
+    checked_output,
+    mean_over_rounding,
+)
+from hsgcheck.models.welfare.algorithms.offline import algorithm_named, rounded
+from hsgcheck.models.welfare.oracle import Oracle
+from hsgcheck.options import real
+
+
+class Exploration(NamedTuple):
+    """`luck` is what the rounding added to the run's total welfare, over its expectation."""
+
+    plays: int
+    queries: int
+    infeasible_queries: int
+    rounds: int
+    luck: Fraction = Fraction(0)
+
+
+def printed_delta(agents: Any, items: Any) -> Any:
+    return (4 * agents * items + items) * (agents - 1) * Fraction(1) / agents
+
+
+def printed_eta(agents: Any, items: Any) -> Any:
+    return (agents * items) ** 8
+
+
+def printed_plays(agents: int, rounds: int, delta: float, eta: float) -> int:
+    """Section 5.1's m. It is 0 for one agent, or one round, and one play is needed even so."""
+    plays = (delta * rounds * agents / eta) ** (2 / 3) * math.log(rounds) ** (1 / 3) / 2
+    return max(math.ceil(plays), 1)
+
+
+def explore_then_commit(
+    market: Market,
+    rng: np.random.Generator,
+    *,
+    offline: str | Algorithm = "continuous-greedy",
+    eta: Any = "printed",
+    sensitivity: Any = None,
+    plays: Any = None,
+    **options: Any,
+) -> Exploration:
+    """Answer each new query of `offline` by m plays that give that bundle to that agent alone.
+
+    m is `plays`, or follows from `sensitivity` (the paper's delta) and `eta`. A "practical" eta
+    counts the algorithm's distinct queries on a stand-in oracle, since m is fixed before any play.
+    A bundle over quota cannot be played, so its lowest items stand in for it.
+    """
+    setting, problem = market.setting, market.problem
+    algorithm = algorithm_named(offline, options)
+    if plays is None:
+        sizes = setting.agents, setting.items
+        delta = real("sensitivity", printed_delta(*sizes) if sensitivity is None else sensitivity)
+        queries = _eta(eta, setting, lambda: _distinct_queries(market, algorithm, rng))
+        plays = printed_plays(setting.agents, setting.rounds, delta, queries)
+    with located("plays"):
+        plays = to_whole(plays, 1, 10**30)
+
+    def estimate(agent: int, bundle: int) -> float:
+        playable = mask_of(islice(bits(bundle), setting.quotas[agent]))
+        bundles = tuple(playable * (other == agent) for other in range(setting.agents))
+        return market.play(bundles, plays) if bundle else 0.0
+
+    oracle, luck = Oracle(problem, estimate), Fraction(0)
+    try:
+        output = checked_output(problem, algorithm(oracle, rng))
+    except OutOfRounds:
+        explored = setting.rounds
+    else:
+        explored, bundles = setting.rounds - market.left, rounded(output, rng)
+        if (mean := mean_over_rounding(problem, output)) is not None:
+            luck = market.left * (problem.total(bundles) - mean)
+        market.commit(bundles)
+    return Exploration(plays, _asked(oracle), len(oracle.infeasible), explored, luck)
+
+
+def _eta(given: Any, setting: AllocationSetting, count: Callable[[], int]) -> float:
+    word = str(given).strip().lower()
+    if word == "printed":
+        return printed_eta(setting.agents, setting.items)
+    if word == "practical":
+        return max(count(), 1)
+    return real('eta ("printed", "practical" or a number)', given, positive=True)
+
+
+def _distinct_queries(market: Market, algorithm: Algorithm, rng: np.random.Generator) -> int:
+    oracle = Oracle(market.problem, lambda agent, bundle: math.sqrt(bundle.bit_count()))
+    algorithm(oracle, rng)
+    return _asked(oracle)
+
+
+def _asked(oracle: Oracle) -> int:
+    """The empty bundle is known to be worth 0."""
+    return sum(bundle > 0 for _, bundle in oracle.answers)

@@ -1,0 +1,1 @@
+"""Agents who learn which label to pick in a repeated game."""

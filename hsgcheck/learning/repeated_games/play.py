@@ -1,0 +1,88 @@
+"""Repeated play with bandit feedback, scored against the game's true utilities."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.learning.noise import NoiseModel, noise_model_named
+from hsgcheck.learning.protocol import LearnerFactory, Setting
+from hsgcheck.learning.repeated_games.arena import Arena, Streams
+from hsgcheck.learning.repeated_games.populations import population
+from hsgcheck.learning.results import MAX_RUNS, Simulation, require_traceable
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.options import generator, real
+
+MAX_ROUNDS = 10**10
+
+
+def simulate_game(
+    game: Game,
+    learner: str | LearnerFactory | Sequence[str | LearnerFactory] = "ucb-ne",
+    *,
+    rounds: int = 500,
+    runs: int = 1,
+    noise: float = 0.1,
+    noise_model: str | NoiseModel = "gaussian",
+    seed: int | np.random.Generator = 0,
+    delta: float = 0.1,
+    epsilon: float | Fraction | None = None,
+    max_utility: float | Fraction | None = None,
+    trace: bool = False,
+    **options: Any,
+) -> Simulation:
+    """Let every agent use `learner`, a built-in's name or a class, with `options` passed to it.
+
+    `noise` is a standard deviation. `epsilon` defaults to 1/T as in Theorem 2, and `max_utility`
+    to the game's highest utility. More `runs` leave the earlier ones as they were.
+    """
+    with located("rounds"):
+        rounds = to_whole(rounds, 1, MAX_ROUNDS)
+    with located("runs"):
+        runs = to_whole(runs, 1, MAX_RUNS)
+    agents = len(game.agents)
+    require_traceable(trace * rounds * runs * agents)
+    shared = (
+        _ceiling(game, max_utility),
+        real("delta", delta, 1, positive=True),
+        real("epsilon", Fraction(1, rounds) if epsilon is None else epsilon, positive=True),
+    )
+    settings = [Setting(agent, agents, game.coalitions, rounds, *shared) for agent in range(agents)]
+    noise_model = noise_model_named(noise_model)
+    streams = Streams(*generator(seed).spawn(4))
+    players = population(learner, options, settings, streams.learner)
+    arena = Arena(game, players, settings[0], noise_model, real("noise", noise), streams)
+    per_run, traced = arena.play(runs, trace)
+    reached = per_run.equilibrium_round[np.isfinite(per_run.equilibrium_round)]
+    return Simulation(
+        rounds,
+        runs,
+        *shared,
+        average_regret=float(per_run.average_regret.mean()),
+        definition_2_regret=float(per_run.definition_2_regret.mean()),
+        realised_regret=float(per_run.realised_regret.mean()),
+        average_welfare=float(per_run.average_welfare.mean()),
+        reached_equilibrium=len(reached) / runs,
+        time_to_equilibrium=float(reached.mean()) if len(reached) else None,
+        coverage=float(per_run.covered.mean()) if players.has_intervals else None,
+        final_gap=float(per_run.final_gap.mean()),
+        frequency_gap=float(per_run.frequency_gap.mean()),
+        checkpoints=arena.checkpoints,
+        per_run=per_run,
+        trace=traced,
+    )
+
+
+def _ceiling(game: Game, given: object) -> float:
+    real("the sum of the task values", sum(task.value for task in game.tasks))
+    if given is None:
+        return float(game.max_utility)
+    ceiling = real("max_utility", given)
+    # No utility exceeds the sum of the values, which spares the search in games too large for it.
+    below_sum = to_fraction(given) < sum(task.value for task in game.tasks)
+    if below_sum and ceiling < float(game.max_utility):
+        raise InputError(f"max_utility: an agent can get {game.max_utility}, more than {given}")
+    return ceiling

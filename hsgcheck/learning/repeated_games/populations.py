@@ -1,0 +1,104 @@
+"""All the agents' learners, in the form that the loop drives."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from hsgcheck.errors import InputError
+from hsgcheck.learning.protocol import LearnerFactory, Setting
+from hsgcheck.learning.repeated_games.baselines import EpsilonGreedy, Thompson, Uniform
+from hsgcheck.learning.repeated_games.compiled import HIGH, LOW, OWN, STRATEGY, CompiledLearner
+from hsgcheck.learning.repeated_games.guarded import GuardedLearner
+from hsgcheck.learning.repeated_games.reference import DecayingEpsilonGreedy, Exp3, Ucb1
+from hsgcheck.learning.repeated_games.turn_taking import TurnTaking
+from hsgcheck.learning.repeated_games.ucb_ne import UcbNe
+from hsgcheck.options import choice, require_known_options
+from hsgcheck.runtime.deadlines import check_deadline
+
+COMPILED: dict[str, Any] = {
+    "ucb-ne": UcbNe,
+    "eps-greedy": EpsilonGreedy,
+    "thompson": Thompson,
+    "uniform": Uniform,
+    "turn-taking": TurnTaking,
+}
+SETTINGS = ("rounds", "noise", "noise_model", "delta", "epsilon", "max_utility")
+LEARNERS = COMPILED | {"ucb1": Ucb1, "exp3": Exp3, "decaying-eps-greedy": DecayingEpsilonGreedy}
+
+
+class CompiledPopulation:
+    """Agents that all use one built-in learner, and advance in a single call."""
+
+    compiled = True
+
+    def __init__(self, learners: list[CompiledLearner]) -> None:
+        self.learn, self.mixes = type(learners[0]).learn, learners[0].mixes
+        self.parameters, self.draws = learners[0].parameters, learners[0].draws
+        self.has_intervals = hasattr(learners[0], "intervals")
+        self.state = np.concatenate([learner.state for learner in learners])
+
+    def start(self, runs: int) -> np.ndarray:
+        return np.repeat(self.state[None], runs, axis=0)
+
+
+class ProtocolPopulation:
+    """Agents that are Python objects, made anew for each run, each with its own generator."""
+
+    compiled = False
+    mixes = True
+    parameters = np.empty(0)
+    draws = 0
+
+    def __init__(
+        self, factories: Sequence[LearnerFactory], settings: list[Setting], rng: np.random.Generator
+    ) -> None:
+        self.factories, self.settings, self.rng = factories, settings, rng
+        self.learners: list[GuardedLearner] = []
+        self.has_intervals = False
+
+    def start(self, runs: int) -> np.ndarray:
+        assert runs == 1, "Python learners play one run at a time"
+        state = np.empty((len(self.settings), OWN, self.settings[0].coalitions))
+        state[:, LOW], state[:, HIGH] = -np.inf, np.inf
+        streams = self.rng.spawn(len(self.settings))
+        self.learners = list(map(GuardedLearner, self.factories, self.settings, streams))
+        state[:, STRATEGY] = [learner.strategy() for learner in self.learners]
+        self.has_intervals = any(learner.has_intervals for learner in self.learners)
+        return state[None]
+
+    def learn(
+        self, state: np.ndarray, _: Any, labels: np.ndarray, rewards: np.ndarray, draws: Any
+    ) -> None:
+        check_deadline()
+        for agent, outcome in enumerate(zip(labels.tolist(), rewards.tolist(), strict=True)):
+            if intervals := self.learners[agent].update(*outcome):
+                state[agent, LOW], state[agent, HIGH] = zip(*intervals, strict=True)
+        state[:, STRATEGY] = [learner.strategy() for learner in self.learners]
+
+
+def learner_named(learner: str | LearnerFactory, options: Mapping[str, Any]) -> "partial[Any]":
+    chosen = (
+        LEARNERS[choice("learner for a game", learner, LEARNERS)]
+        if isinstance(learner, str)
+        else learner
+    )
+    factory: partial[Any] = partial(chosen, **options)
+    if factory.func in LEARNERS.values():
+        require_known_options(factory.func.__name__, factory.func, factory.keywords, SETTINGS)
+    return factory
+
+
+def population(
+    learner: Any, options: dict[str, Any], settings: list[Setting], rng: np.random.Generator
+) -> CompiledPopulation | ProtocolPopulation:
+    """`learner` is one for all agents, or a list with one for each."""
+    if isinstance(learner, list | tuple):
+        if len(learner) != len(settings):
+            raise InputError(f"expected a learner per agent: {len(settings)}, not {len(learner)}")
+        return ProtocolPopulation([learner_named(own, options) for own in learner], settings, rng)
+    factory = learner_named(learner, options)
+    if factory.func in COMPILED.values():
+        return CompiledPopulation([factory(setting, rng) for setting in settings])
+    return ProtocolPopulation([factory] * len(settings), settings, rng)

@@ -1,0 +1,136 @@
+"""Runs of a learner: the domain of claims that hold with some probability."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from functools import cache, partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hsgcheck.checking.domains import ChanceDomain, ValuedDomain
+from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.checking.scores import Score
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.models.skill_games.model import Game
+
+MAX_DRAWS_PER_GAME = 1000
+SHARED_BY_RUNS = ("rounds", "max_utility", "delta", "epsilon", "checkpoints", "optimum", "alpha")
+
+
+class Run:
+    """One run: its `game` or `problem`, its `trace`, its own scores, and the settings of all."""
+
+    def __init__(self, instance: Any, simulate: Callable[..., Any], index: int) -> None:
+        self.game = self.problem = instance
+        self._simulate, self._index = simulate, index
+
+    def __getattr__(self, name: str) -> Any:
+        simulation = self._simulate(trace=False)
+        if name == "covered" and simulation.coverage is None:
+            raise TypeError("this learner offers no intervals()")
+        scores = vars(simulation.per_run)
+        if name in scores:
+            score = scores[name][self._index]
+            return Score(score) if isinstance(score, float) else score
+        if name in SHARED_BY_RUNS:
+            return getattr(simulation, name)
+        raise AttributeError(f"a run has no {name!r}; it has {', '.join(scores)}")
+
+    @property
+    def trace(self) -> Any:
+        """Arrays by round. The same seed replays the runs, so only those who ask pay for it."""
+        whole = self._simulate(trace=True).trace
+        return type(whole)(*(array[self._index] for array in vars(whole).values()))
+
+
+@dataclass(frozen=True)
+class Runs(ChanceDomain):
+    """On each game, the statement is to hold for a run with at least `probability`.
+
+    `games` lists games or problems, or is a domain from which `samples` are drawn. `probability`
+    defaults to 1 - delta. The other fields, and `options`, are those of `simulate`.
+    """
+
+    BOUNDS: ClassVar[frozenset[str]] = frozenset({"samples", "runs"})
+
+    games: ValuedDomain | Sequence[Any]
+    learner: Any = None
+    samples: int = 10
+    rounds: int = 500
+    runs: int = 100
+    noise: Any = Fraction(1, 10)
+    noise_model: Any = "gaussian"
+    delta: Any = Fraction(1, 10)
+    epsilon: Any = None
+    probability: Any = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def settings(self, effort: str) -> dict[str, Any]:
+        own = super().settings(effort)
+        del own["games"], own["options"]
+        inner = self.games.settings(effort) if isinstance(self.games, ValuedDomain) else {}
+        return inner | dict(self.options) | own
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        own = {f.name: settings[f.name] for f in fields(self) if f.name in settings}
+        games = self.games
+        if isinstance(games, ValuedDomain):
+            games = games.configured(
+                {f.name: settings[f.name] for f in fields(games) if f.name in settings}
+            )
+        for name in ("samples", "rounds", "runs"):
+            with located(name):
+                own[name] = to_whole(own[name], 1, 10**18 if name == "rounds" else 10**6)
+        with located("probability"):
+            given = own["probability"]
+            own["probability"] = (
+                1 - to_fraction(own["delta"]) if given is None else to_fraction(given)
+            )
+            if not 0 <= own["probability"] <= 1:
+                raise InputError("expected a number in [0, 1]")
+        return replace(
+            self, **own, games=games, options={key: settings[key] for key in self.options}
+        )
+
+    @property
+    def noun(self) -> str:
+        if isinstance(self.games, ValuedDomain):
+            return self.games.UNIT
+        return "game" if all(isinstance(game, Game) for game in self.games) else "problem"
+
+    def describe(self) -> str:
+        if isinstance(self.games, ValuedDomain):
+            games = f"{self.samples} random {self.noun}s ({self.games.describe()})"
+        else:
+            games = f"{len(self.games)} listed {self.noun}{'s' * (len(self.games) != 1)}"
+        rounds = f"{self.rounds:,}" if self.rounds < 10**12 else f"{self.rounds:.3g}"
+        return f"{self.runs:,} runs of T = {rounds} on each of {games}"
+
+    def chosen_games(self, seed: int) -> list[Any]:
+        games, rng = self.games, np.random.default_rng(seed)
+        if not isinstance(games, ValuedDomain):
+            return list(games)
+
+        def admitted() -> Iterator[Any]:
+            filtered = Evaluator(lambda _: True, games)
+            for _ in range(self.samples * MAX_DRAWS_PER_GAME):
+                game = games.sample(rng)
+                if filtered.plain(game).informative:
+                    yield game
+            raise InputError("where: too few random games pass the filter")
+
+        return [game for _, game in zip(range(self.samples), admitted(), strict=False)]
+
+    def play(self, game: Any, seed: int) -> list[Run]:
+        from hsgcheck.learning.simulate import simulate
+
+        named = ["rounds", "runs", "noise", "noise_model"]
+        named += ["delta", "epsilon"] if isinstance(game, Game) else []
+        settings = {name: getattr(self, name) for name in named} | dict(self.options)
+        once = cache(partial(simulate, game, self.learner, seed=seed, **settings))
+        return [Run(game, once, index) for index in range(self.runs)]
+
+    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+        return instance.game if isinstance(instance, Run) else instance, {}

@@ -1,0 +1,1 @@
+"""The built-in models. Each module or package here registers itself."""

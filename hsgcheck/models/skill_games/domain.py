@@ -1,0 +1,234 @@
+"""All hedonic skill games within some bounds."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations, permutations, product
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hsgcheck.checking.domains import (
+    Size,
+    ValuedDomain,
+    awkward_values,
+    is_numbered,
+    listed_values,
+)
+from hsgcheck.checking.registry import read_instance
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_whole
+from hsgcheck.masks import mask_of
+from hsgcheck.models.skill_games import traced_solvers  # noqa: F401  (it registers with the solvers)
+from hsgcheck.models.skill_games.family import GameFamily
+from hsgcheck.models.skill_games.generate import random_game, skill_names
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.skill_games.sharing import Sharing, with_sharing
+from hsgcheck.models.skill_games.skill_structures import skill_sets, skill_structures
+from hsgcheck.models.skill_games.traced import TracedGame  # noqa: F401
+
+MAX_AGENTS, MAX_SKILLS, MAX_TASKS = 16, 6, 63
+GRID_VALUES, GRID_TASKS = (1, 2, 3, Fraction(1, 2)), 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Games(ValuedDomain):
+    """Games with at most `agents` agents, `skills` skills and `tasks` tasks.
+
+    `coalitions` is q, or None for every q from `least_coalitions` to n. `values` limits the task
+    values to a list. `where` is a filter, and `sharing` replaces Eq 1.
+
+    Skills are named a, b, c, ..., and a task may need one that nobody holds. Tasks need different
+    skill sets, as two that need the same act as one. Agents and tasks come in every order, unless
+    `up_to_renaming` says that one order and naming is to stand for all.
+    """
+
+    BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "skills", "tasks", "values"})
+    UNIT: ClassVar[str] = "game"
+    FAMILY: ClassVar[str] = "skill structure"
+    VALUES: ClassVar[str] = "all positive values of distinct tasks"
+    ORDER: ClassVar[str] = "agents, then skills, then tasks"
+
+    agents: int = 4
+    skills: int = 3
+    tasks: int | None = None
+    coalitions: int | None = None
+    least_coalitions: int = 1
+    singleton_agents: bool = False
+    singleton_tasks: bool = False
+    sharing: Sharing | None = None
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        checked = dict(settings)
+        limits = {"agents": MAX_AGENTS, "skills": MAX_SKILLS, "tasks": MAX_TASKS}
+        for name, most in (
+            limits | dict.fromkeys(("coalitions", "least_coalitions"), MAX_AGENTS)
+        ).items():
+            if checked[name] is not None or name not in ("tasks", "coalitions"):
+                with located(name):
+                    checked[name] = to_whole(checked[name], 1, most)
+        checked["values"] = listed_values(checked["values"], positive=True)
+        return replace(self, **checked)
+
+    def describe(self) -> str:
+        least = f"{self.least_coalitions} ≤ " if self.least_coalitions > 1 else ""
+        parts = {
+            "singleton agents": self.singleton_agents,
+            "singleton tasks": self.singleton_tasks,
+            f"n ≤ {self.agents}, k ≤ {self.skills}": True,
+            f"m ≤ {self.tasks}": self.tasks,
+            f"q = {self.coalitions}" if self.coalitions else f"{least}q ≤ n": True,
+            "another sharing rule": self.sharing,
+            "filtered": self.where,
+        }
+        return ", ".join(text for text, applies in parts.items() if applies)
+
+    def contains(self, instance: Any) -> bool:
+        return (
+            isinstance(instance, Game)
+            and instance.coalitions in self.coalition_counts(len(instance.agents))
+            and len(instance.agents) <= self.agents
+            and set(instance.skills) <= set(skill_names((1 << self.skills) - 1))
+            and instance.structure.rule is self.sharing
+            and len({task.skills for task in instance.tasks}) == len(instance.tasks)
+            and is_numbered(instance.agents)
+            and is_numbered(instance.tasks)
+            and 0 < len(instance.tasks) <= (self.tasks or MAX_TASKS)
+            and all(
+                task.value in self.values if self.values else task.value > 0
+                for task in instance.tasks
+            )
+            and not (self.singleton_agents and any(len(a.skills) > 1 for a in instance.agents))
+            and not (self.singleton_tasks and any(len(t.skills) > 1 for t in instance.tasks))
+        )
+
+    def shape_of(self, instance: Game) -> object:
+        held = {skill for agent in instance.agents for skill in agent.skills}
+        namings = (dict(zip(held, order, strict=True)) for order in permutations(range(len(held))))
+        forms = (
+            sorted(mask_of(naming[skill] for skill in agent.skills) for agent in instance.agents)
+            for naming in namings
+        )
+        return instance.coalitions, *min(forms)
+
+    def read(self, document: dict[str, Any]) -> Any:
+        if self.sharing is None:
+            return read_instance(document)
+        game = read_instance({key: item for key, item in document.items() if key != "sharing"})
+        return self._under_rule(game) if isinstance(game, Game) else game
+
+    def _under_rule(self, game: Game) -> Game:
+        return with_sharing(game, self.sharing)
+
+    @property
+    def has_own_rules(self) -> bool:
+        return self.sharing is not None
+
+    def coalition_counts(self, agents: int) -> range:
+        """The paper requires q <= n."""
+        if self.coalitions:
+            return range(self.coalitions, min(self.coalitions, agents) + 1)
+        return range(self.least_coalitions, agents + 1)
+
+    def families(self) -> Iterator[Size]:
+        for agents, skills in product(range(1, self.agents + 1), range(1, self.skills + 1)):
+            yield Size(f"n = {agents}, k = {skills}", self._families(agents, skills))
+
+    def _family(self, agents: tuple[int, ...], tasks: Iterable[int], coalitions: int) -> GameFamily:
+        needs = tuple(tasks)
+        most = min(self.tasks or len(needs), len(needs))
+        return GameFamily(agents, needs, coalitions, most, self.skills, self.values, self.sharing)
+
+    def _families(self, agents: int, skills: int) -> Iterator[GameFamily]:
+        tasks = skill_sets(skills, self.singleton_tasks)
+        for held, coalitions in product(range(skills, 0, -1), self.coalition_counts(agents)):
+            for structure in skill_structures(agents, held, self.singleton_agents):
+                if (family := self._family(structure, tasks, coalitions)).has_members:
+                    yield family
+
+    def _grid_tasks(self) -> int | None:
+        is_whole = self.values or self.tasks or self.singleton_tasks
+        return None if is_whole else GRID_TASKS
+
+    def describe_grid(self) -> str:
+        values = f"values in {{{', '.join(map(str, self.values or GRID_VALUES))}}}"
+        if self.values:
+            return f"distinct tasks with {values}"
+        return f"one order of each, {f'm ≤ {GRID_TASKS}, ' if self._grid_tasks() else ''}{values}"
+
+    def sizes(self) -> Iterator[Size]:
+        return (Size(name, self._on_grid(families)) for name, families in self.families())
+
+    def _on_grid(self, families: Iterable[GameFamily]) -> Iterator[Game]:
+        every_order = self.values is not None and not self.up_to_renaming
+        listed = list(families)
+        most = self._grid_tasks() or max((family.most_parts for family in listed), default=0)
+        for count in range(1, most + 1):
+            for family in listed:
+                renamings = family.renamings(("agents", "skills")) if every_order else [family]
+                choose = permutations if every_order else combinations
+                for renamed in renamings:
+                    parts = (renamed.with_tasks(tasks) for tasks in choose(renamed.tasks, count))
+                    for part in (part for part in parts if part.needs_all(renamed.unheld)):
+                        yield from map(
+                            part.instance, product(self.values or GRID_VALUES, repeat=count)
+                        )
+
+    def random_member(self, rng: np.random.Generator) -> Game | None:
+        sizes = [n for n in range(1, self.agents + 1) if self.coalition_counts(n)]
+        if not sizes:
+            return None
+        # Small games are few, so the larger of two draws is taken.
+        agents = int(rng.choice(sizes, 2).max())
+        skills = int(rng.integers(1, self.skills + 1, 2).max())
+        held = rng.choice(skill_sets(skills, self.singleton_agents), agents).tolist()
+        possible = skill_sets(skills, self.singleton_tasks)
+        count = rng.integers(min(self.tasks or len(possible), len(possible))) + 1
+        tasks = rng.permutation(possible)[:count].tolist()
+        family = self._family(tuple(held), tasks, int(rng.choice(self.coalition_counts(agents))))
+        if self.values:
+            values = [self.values[place] for place in rng.integers(len(self.values), size=count)]
+        else:
+            values = awkward_values(rng, len(tasks))
+        return family.shuffled(rng).instance(values)
+
+    def strategy(self) -> Any:
+        from hsgcheck.checking.strategies import task_values, wide_values
+        from hsgcheck.models.skill_games.strategies import games
+
+        return games(
+            min_agents=self.coalitions or self.least_coalitions,
+            max_agents=self.agents,
+            max_skills=self.skills,
+            max_tasks=self.tasks,
+            coalitions=self.coalitions,
+            min_coalitions=self.least_coalitions,
+            singleton_agents=self.singleton_agents,
+            singleton_tasks=self.singleton_tasks,
+            values=self.values or task_values() | wide_values(),
+            unheld_skills=True,
+        ).map(self._under_rule)
+
+    def sample(self, rng: np.random.Generator) -> Game:
+        """A random game in which some task can be performed. The filter is not applied."""
+        fewest = self.coalitions or max(self.least_coalitions, min(2, self.agents))
+        if fewest > self.agents:
+            raise InputError(f"no game has q >= {fewest} and n <= {self.agents}")
+        while True:
+            agents = int(rng.integers(fewest, self.agents + 1))
+            counts = self.coalition_counts(agents)
+            game = random_game(
+                agents,
+                self.skills,
+                int(rng.integers(1, (self.tasks or self.skills) + 1)),
+                int(rng.choice([q for q in counts if q > 1] or counts)),
+                singleton_agents=self.singleton_agents,
+                singleton_tasks=self.singleton_tasks,
+                seed=rng,
+            )
+            if self.values:
+                game = game.with_values(
+                    self.values[int(rng.integers(len(self.values)))] for _ in game.tasks
+                )
+            if game.max_utility > 0:
+                return self._under_rule(game)

@@ -1,0 +1,84 @@
+"""Seeded random games."""
+
+from fractions import Fraction
+from string import ascii_lowercase
+
+import numpy as np
+
+from hsgcheck.errors import located
+from hsgcheck.exact import to_whole
+from hsgcheck.masks import bits, mask_of
+from hsgcheck.models.skill_games.model import LIMITS, Game
+
+
+def skill_names(mask: int) -> list[str]:
+    """The names a, b, c, ... of the skills in a bit mask."""
+    return [ascii_lowercase[s] if s < len(ascii_lowercase) else f"s{s + 1}" for s in bits(mask)]
+
+
+def checked_sizes(*sizes: object) -> list[int]:
+    checked = []
+    for name, size in zip(("agents", "skills", "tasks"), sizes, strict=True):
+        with located(name):
+            checked.append(to_whole(size, 1, LIMITS[name]))
+    return checked
+
+
+def random_game(
+    agents: int,
+    skills: int,
+    tasks: int,
+    coalitions: int | None = None,
+    *,
+    singleton_agents: bool = False,
+    singleton_tasks: bool = False,
+    seed: int | np.random.Generator = 0,
+) -> Game:
+    """Each skill set is uniform among the non-empty ones, each value among 0.10, 0.11, ..., 1."""
+    agents, skills, tasks = checked_sizes(agents, skills, tasks)
+    rng = _generator(seed)
+
+    def skill_set(singleton: bool) -> list[str]:
+        mask = 1 << int(rng.integers(skills)) if singleton else 0
+        while not mask:
+            mask = sum(1 << int(skill) for skill in np.flatnonzero(rng.random(skills) < 0.5))
+        return skill_names(mask)
+
+    return Game(
+        [skill_set(singleton_agents) for _ in range(agents)],
+        [
+            (skill_set(singleton_tasks), Fraction(int(rng.integers(10, 101)), 100))
+            for _ in range(tasks)
+        ],
+        coalitions,
+    )
+
+
+def mrta_game(
+    agents: int = 3,
+    skills: int = 3,
+    tasks: int = 8,
+    coalitions: int | None = None,
+    *,
+    unit_values: bool = False,
+    seed: int | np.random.Generator = 0,
+) -> Game:
+    """By MRTA-Benchmark's recipe: each skill by a fair coin, and durations of 50 to 99 as values.
+
+    Coins are tossed again for a robot or a task with no skill, and for a skill with no robot.
+    """
+    agents, skills, tasks = checked_sizes(agents, skills, tasks)
+    rng = _generator(seed)
+    held = np.zeros((agents + tasks, skills), bool)
+    while (empty := ~held.any(axis=1)).any() or not held[:agents].any(axis=0).all():
+        held[empty] = rng.random((empty.sum(), skills)) < 0.5
+        lacking = ~held[:agents].any(axis=0)
+        held[:agents, lacking] = rng.random((agents, lacking.sum())) < 0.5
+    named = [skill_names(mask_of(np.flatnonzero(row).tolist())) for row in held]
+    values = [1] * tasks if unit_values else rng.integers(50, 100, tasks).tolist()
+    return Game(named[:agents], zip(named[agents:], values, strict=True), coalitions)
+
+
+def _generator(seed: int | np.random.Generator) -> np.random.Generator:
+    with located("seed"):
+        return np.random.default_rng(to_whole(seed, 0, 2**128) if isinstance(seed, int) else seed)

@@ -1,0 +1,1 @@
+"""Offline algorithms for welfare problems, and what runs them."""

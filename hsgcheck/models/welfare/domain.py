@@ -1,0 +1,289 @@
+"""All welfare problems within some bounds."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations_with_replacement, permutations, product
+from operator import mul
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from hsgcheck.checking.domains import (
+    Size,
+    ValuedDomain,
+    awkward_values,
+    is_numbered,
+    listed_values,
+)
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_whole
+from hsgcheck.models.welfare import valuations
+from hsgcheck.models.welfare.generate import FAMILIES, item_names, random_problem
+from hsgcheck.models.welfare.model import Bidder, Problem
+from hsgcheck.models.welfare.traced import TracedProblem
+from hsgcheck.models.welfare.valuation_spaces import SPACES, Row, Space
+from hsgcheck.options import choice
+from hsgcheck.symbolic.conditions import assume
+from hsgcheck.symbolic.functions import largest
+from hsgcheck.symbolic.probe import Aspect, Constraint, primitive
+from hsgcheck.symbolic.quantities import Linear
+
+MAX_AGENTS, MAX_ITEMS = 6, 6
+MAX_DRAWS = 50
+KINDS = {
+    "submodular": object,
+    "additive": valuations.Additive,
+    "budget-additive": valuations.BudgetAdditive,
+    "coverage": valuations.Coverage,
+}
+
+
+@dataclass(frozen=True)
+class ProblemFamily:
+    """Fixed sizes and quotas. The values are each agent's in turn."""
+
+    items: int
+    quotas: tuple[int, ...]
+    family: str
+    unit: bool
+    allowed: Sequence[Fraction] | None
+    any_order: bool
+    most_parts = None
+
+    @property
+    def width(self) -> int:
+        return len(self.quotas) * self.space.width
+
+    @property
+    def space(self) -> Space:
+        return SPACES[self.family](self.items)
+
+    @property
+    def start(self) -> tuple[Fraction, ...] | None:
+        if self.allowed:
+            return None
+        return tuple(x for agent in range(len(self.quotas)) for x in self.space.start(agent))
+
+    def renamings(self, aspects: Collection[Aspect]) -> Iterator[Self]:
+        """Each agent's values are free, so only the order of the quotas is left to vary."""
+        return (replace(self, quotas=order) for order in dict.fromkeys(self._orders()))
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        orders = self._orders()
+        return replace(self, quotas=orders[rng.integers(len(orders))])
+
+    def _orders(self) -> list[tuple[int, ...]]:
+        return list(permutations(self.quotas)) if self.any_order else [self.quotas]
+
+    def _placed(self, agent: int, row: Row, constant: int = 0) -> Row:
+        return (constant, *[0] * (agent * self.space.width), *row)
+
+    @property
+    def constraints(self) -> Sequence[Constraint]:
+        agents, space = range(len(self.quotas)), self.space
+        rows = [self._placed(agent, wall) for agent in agents for wall in space.walls]
+        if self.unit and self.family != "budget-additive":
+            rows += [self._placed(agent, tuple(-c for c in space.top), 1) for agent in agents]
+        return [((0, *space.top * len(agents)), ">"), *((row, ">=") for row in rows)]
+
+    def symbolic(self, values: Sequence[Fraction]) -> TracedProblem:
+        def formula(agent: int, bundle: int) -> Any:
+            return self.space.worth(lambda row: Linear(self._placed(agent, row), 1), bundle)
+
+        return TracedProblem(self.instance(values), formula)
+
+    def instance(self, values: Sequence[Fraction]) -> Problem:
+        space, bidders = self.space, []
+        for agent, quota in enumerate(self.quotas):
+            own = values[agent * space.width : (agent + 1) * space.width]
+            bidders.append(Bidder(space.valuation(own), quota if quota < self.items else None))
+        return Problem(item_names(self.items), bidders)
+
+    def on_grid(self, grid: Sequence[Any], start: tuple[Any, ...] = ()) -> Iterator[Problem]:
+        if len(start) == self.width:
+            yield from [self.instance(start)] if any(start) else []
+            return
+        for own in self.space.on_grid(grid):
+            yield from self.on_grid(grid, start + own)
+
+    def random_member(self, rng: np.random.Generator) -> Problem | None:
+        values: list[Fraction] = []
+        for _ in self.quotas:
+            if self.allowed:
+                own = next(self.space.on_grid(self.allowed, rng=rng), None)
+            else:
+                own = self._random_values(rng)
+            if own is None:
+                return None
+            values += own
+        return self.instance(values)
+
+    def _random_values(self, rng: np.random.Generator) -> tuple[Fraction, ...]:
+        def draw(count: int) -> list[Fraction]:
+            kept = rng.random(count) < rng.choice([0.3, 0.7, 1])
+            return [x * bool(k) for x, k in zip(awkward_values(rng, count), kept, strict=True)]
+
+        own = self.space.random(draw)
+        top = sum(map(mul, self.space.top, own))
+        scale = Fraction(int(rng.integers(1, 5)), 4) / top if self.unit and top > 1 else 1
+        return tuple(x * scale for x in own)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problems(ValuedDomain):
+    """Problems with at most `agents` agents and `items` items, and valuations of one `family`.
+
+    `quotas` is "none", "all" (every vector of positive ones) or one vector. `unit` keeps every
+    value at most 1. `values` limits a valuation's numbers to a list, and `where` is a filter.
+    Quotas come in every order, unless `up_to_renaming` says that one is to stand for all.
+    """
+
+    BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "items", "values"})
+    UNIT: ClassVar[str] = "problem"
+    FAMILY: ClassVar[str] = "shape"
+    VALUES: ClassVar[str] = "all values, not all 0"
+    ORDER: ClassVar[str] = "items, then agents"
+
+    agents: int = 2
+    items: int = 3
+    least_agents: int = 1
+    family: str = "submodular"
+    quotas: str | Sequence[int] = "none"
+    unit: bool = False
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        checked = dict(settings)
+        for name in ("agents", "least_agents", "items"):
+            with located(name):
+                checked[name] = to_whole(checked[name], 1, MAX_AGENTS)
+        checked["family"] = choice("family", checked["family"], SPACES)
+        checked["values"] = listed_values(checked["values"], positive=False)
+        quotas = checked["quotas"] or "none"
+        if quotas not in ("none", "all"):
+            with located('quotas ("none", "all" or one per agent)'):
+                listed = quotas.split(",") if isinstance(quotas, str) else quotas
+                quotas = tuple(to_whole(quota, 0, MAX_ITEMS) for quota in listed)
+                if len(quotas) != checked["agents"]:
+                    raise InputError(f"expected {checked['agents']}, not {len(quotas)}")
+        checked["quotas"] = quotas
+        return replace(self, **checked)
+
+    def describe(self) -> str:
+        least = f"{self.least_agents} ≤ " if self.least_agents > 1 else ""
+        agents = f"{least}M ≤" if self.least_agents < self.agents else "M ="
+        named = {"none": "no quotas", "all": "all positive quotas"}
+        parts = {
+            f"{agents} {self.agents}, N ≤ {self.items}": True,
+            named.get(str(self.quotas), f"quotas {self.quotas}"): True,
+            f"{self.family} valuations{' in [0, 1]' * self.unit}": True,
+            "filtered": self.where,
+        }
+        return ", ".join(text for text, applies in parts.items() if applies)
+
+    def quota_vectors(self, agents: int, items: int) -> list[tuple[int, ...]]:
+        """Those of "all" come up to renaming the agents."""
+        if not isinstance(self.quotas, str):
+            return [tuple(min(b, items) for b in self.quotas)] * (agents == len(self.quotas))
+        options = range(items, 0 if self.quotas == "all" else items - 1, -1)
+        return list(combinations_with_replacement(options, agents))
+
+    def contains(self, instance: Any) -> bool:
+        if not isinstance(instance, Problem):
+            return False
+        agents, items = len(instance.agents), len(instance.items)
+        return (
+            self.least_agents <= agents <= self.agents
+            and items <= self.items
+            and list(instance.items) == item_names(items)
+            and is_numbered(instance.agents)
+            and self._has_quotas(instance.quotas, items)
+            and all(isinstance(a.valuation, KINDS[self.family]) for a in instance.agents)
+            and self._is_in_range(instance)
+            and (self.values is None or self._is_on_grid(instance))
+        )
+
+    def _is_in_range(self, problem: Problem) -> bool:
+        """A problem in which nothing has any value is left out, as a game with no task is."""
+        highest = largest(problem.value(i, problem.items) for i in range(len(problem.agents)))
+        return highest > 0 and not (self.unit and highest > 1)
+
+    def shape_of(self, instance: Problem) -> object:
+        return len(instance.items), *sorted(instance.quotas)
+
+    def _has_quotas(self, quotas: tuple[int, ...], items: int) -> bool:
+        falling = tuple(sorted(quotas, reverse=True))
+        vectors = self.quota_vectors(len(quotas), items)
+        return (falling if self.quotas == "all" else quotas) in vectors
+
+    def _is_on_grid(self, problem: Problem) -> bool:
+        space = SPACES[self.family](len(problem.items))
+        return all(
+            set(space.numbers(agent.valuation, form)) <= set(self.grid())
+            for agent, form in zip(problem.agents, problem.forms, strict=True)
+        )
+
+    def admits(self, *arguments: Any) -> Any:
+        problem = arguments[0]
+        if self.family == "budget-additive":  # the only one whose constraints cannot say so
+            with primitive():
+                assume(self._is_in_range(problem))
+        return super().admits(problem)
+
+    def families(self) -> Iterator[Size]:
+        counts = range(self.least_agents, self.agents + 1)
+        for items, agents in product(range(1, self.items + 1), counts):
+            vectors = self.quota_vectors(agents, items)
+            shapes = [self._family(items, quotas) for quotas in vectors]
+            yield Size(f"M = {agents}, N = {items}", shapes)
+
+    def _family(self, items: int, quotas: tuple[int, ...]) -> ProblemFamily:
+        allowed = self.values and self.grid()
+        return ProblemFamily(items, quotas, self.family, self.unit, allowed, self.quotas == "all")
+
+    def grid(self) -> Sequence[Any]:
+        if self.values and self.family == "coverage":  # an element may also be absent
+            return tuple(sorted({Fraction(0), *self.values}))
+        return self.values or ((0, Fraction(1, 2), 1) if self.unit else (0, 1, 2))
+
+    def describe_grid(self) -> str:
+        return f"values in {{{', '.join(map(str, self.grid()))}}}"
+
+    def sizes(self) -> Iterator[Size]:
+        for name, shapes in self.families():
+            if not self.up_to_renaming:
+                shapes = [renamed for shape in shapes for renamed in shape.renamings(("agents",))]
+            problems = (problem for shape in shapes for problem in shape.on_grid(self.grid()))
+            yield Size(name, filter(self._is_in_range, problems))
+
+    def random_member(self, rng: np.random.Generator) -> Problem | None:
+        shapes = [shape for size in self.families() for shape in size.members]
+        for _ in range(MAX_DRAWS if shapes else 0):
+            # Small problems are few, so the larger of two draws is taken.
+            shape = shapes[rng.integers(len(shapes), size=2).max()].shuffled(rng)
+            if (problem := shape.random_member(rng)) and self._is_in_range(problem):
+                return problem
+        return None
+
+    def strategy(self) -> Any:
+        from hsgcheck.models.welfare.strategies import problems
+
+        return problems(
+            min_agents=self.least_agents,
+            max_agents=self.agents,
+            max_items=self.items,
+            family=self.family,
+            quotas=self.quotas,
+            unit=self.unit,
+        ).filter(self.contains)
+
+    def sample(self, rng: np.random.Generator) -> Problem:
+        """A random problem with values in [0, 1]. The filter is not applied."""
+        shapes = [shape for size in self.families() for shape in size.members]
+        shapes = [s for s in shapes if min(s.items, len(s.quotas)) > 1] or shapes
+        if self.values is not None or not shapes:
+            raise InputError("problems can be drawn only with free values, at sizes that exist")
+        shape = shapes[rng.integers(len(shapes))]
+        family = rng.choice(list(FAMILIES)) if self.family == "submodular" else self.family
+        quotas = [quota if quota < shape.items else None for quota in shape.quotas]
+        return random_problem(len(quotas), shape.items, str(family), quotas, seed=rng)

@@ -1,0 +1,92 @@
+"""Seeded random welfare problems, with every bundle worth at most 1."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_whole
+from hsgcheck.models.welfare import valuations as v
+from hsgcheck.models.welfare.model import LIMITS, Bidder, Problem
+from hsgcheck.options import choice, generator
+
+Maker = Callable[[list[str], int, np.random.Generator], Any]
+
+
+def item_names(count: int) -> list[str]:
+    return list(ascii_uppercase[:count]) if count <= 26 else [f"I{j + 1}" for j in range(count)]
+
+
+def _amounts(
+    names: Sequence[str], denominator: int, rng: np.random.Generator
+) -> dict[str, Fraction]:
+    return {name: Fraction(int(rng.integers(1, 101)), denominator) for name in names}
+
+
+def _additive(items: list[str], agents: int, rng: np.random.Generator) -> v.Additive:
+    return v.Additive(_amounts(items, 100 * len(items), rng))
+
+
+def _budget_additive(items: list[str], agents: int, rng: np.random.Generator) -> v.BudgetAdditive:
+    """Budgets lie around what an agent's share of the items is worth, so that some bind."""
+    share = len(items) / agents
+    budget = min(round(share * rng.uniform(40, 120)) + 1, 100 * len(items))
+    return v.BudgetAdditive(
+        _additive(items, agents, rng).values, Fraction(budget, 100 * len(items))
+    )
+
+
+def _coverage(items: list[str], agents: int, rng: np.random.Generator) -> v.Coverage:
+    elements = [f"e{k + 1}" for k in range(2 * len(items))]
+    covers = {item: [e for e in elements if rng.random() < 0.25] for item in items}
+    return v.Coverage(covers, _amounts(elements, 100 * len(elements), rng))
+
+
+def _facility_location(
+    items: list[str], agents: int, rng: np.random.Generator
+) -> v.FacilityLocation:
+    clients = [f"c{k + 1}" for k in range(len(items))]
+    return v.FacilityLocation({item: _amounts(clients, 100 * len(clients), rng) for item in items})
+
+
+def _table(items: list[str], agents: int, rng: np.random.Generator) -> v.ValueTable:
+    """The mean of a coverage and two budget-additive valuations, which is in neither family."""
+    if len(items) > v.MAX_TABLE_ITEMS:
+        raise InputError(f"items: a table is limited to {v.MAX_TABLE_ITEMS}")
+    makers = (_coverage, _budget_additive, _budget_additive)
+    parts = [make(items, agents, rng).form(items).table() for make in makers]
+    common = 200 * len(items)
+    total: Any = sum(table * (common // denominator) for table, denominator in parts)
+    entries = [Fraction(whole, 3 * common) for whole in range(3 * common + 1)]
+    return v.ValueTable([entries[whole] for whole in total.tolist()])
+
+
+FAMILIES: dict[str, Maker] = {
+    "additive": _additive,
+    "budget-additive": _budget_additive,
+    "coverage": _coverage,
+    "facility-location": _facility_location,
+    "table": _table,
+}
+
+
+def random_problem(
+    agents: int,
+    items: int,
+    family: str = "coverage",
+    quotas: Sequence[int | None] | None = None,
+    *,
+    seed: int | np.random.Generator = 0,
+) -> Problem:
+    sizes = {"agents": agents, "items": items}
+    for name, size in sizes.items():
+        with located(name):
+            sizes[name] = to_whole(size, 1, LIMITS[name])
+    if quotas is not None and len(quotas) != agents:
+        raise InputError(f"quotas: expected one per agent: {agents}, not {len(quotas)}")
+    rng, names = generator(seed), item_names(sizes["items"])
+    make = FAMILIES[choice("family", family, FAMILIES)]
+    return Problem(names, [Bidder(make(names, agents, rng), q) for q in quotas or [None] * agents])

@@ -1,0 +1,213 @@
+"""The submodular welfare problem."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import to_whole
+from hsgcheck.listing import Listing
+from hsgcheck.masks import bits
+from hsgcheck.models.welfare.valuations import Function, Valuation
+from hsgcheck.notebook import Displayed
+from hsgcheck.symbolic.functions import smallest
+from hsgcheck.symbolic.probe import primitive
+from hsgcheck.symbolic.quantities import named
+
+LIMITS = {"agents": 500, "items": 2000}
+
+Bundles = tuple[int, ...]  # a bit mask of items per agent
+Allocation = tuple[tuple[int, ...], ...]  # the positions of each agent's items
+
+
+@dataclass(frozen=True)
+class Bidder:
+    """An agent of a welfare problem. `quota` is the most items that it may get: b_i."""
+
+    valuation: Any
+    quota: int | None = None
+    name: str = ""
+
+
+class Problem(Displayed):
+    """Items go to agents, who each have a monotone submodular valuation w_i.
+
+    An agent is a Bidder, a valuation or a function. An item is given by name or by position.
+    """
+
+    def __init__(self, items: Iterable[str], agents: Iterable[Any]) -> None:
+        self._items = tuple(map(str, items))
+        given = [agent if isinstance(agent, Bidder) else Bidder(agent) for agent in agents]
+        for field, count in (("items", len(self._items)), ("agents", len(given))):
+            if not 1 <= count <= LIMITS[field]:
+                raise InputError(f"{field}: expected from 1 to {LIMITS[field]:,}, not {count:,}")
+        self._place = {item: place for place, item in enumerate(self._items)}
+        if len(self._place) < len(self._items):
+            raise InputError("items: a name is used twice")
+        self._agents = tuple(_bidder(index, agent) for index, agent in enumerate(given))
+        self.forms = []
+        for index, agent in enumerate(self._agents):
+            with located(f"agents[{index}].valuation"):
+                self.forms.append(agent.valuation.form(self._items))
+
+    @property
+    def items(self) -> tuple[str, ...]:
+        return self._items
+
+    @property
+    def agents(self) -> tuple[Bidder, ...]:
+        return self._agents
+
+    @property
+    def quotas(self) -> tuple[int, ...]:
+        """N for an agent that has none."""
+        most = len(self._items)
+        return tuple(most if a.quota is None else min(a.quota, most) for a in self._agents)
+
+    def mask(self, bundle: Iterable[str | int]) -> int:
+        return bundle_mask(bundle, len(self._items), self._place)
+
+    def masks(self, allocation: Iterable[Iterable[str | int]]) -> Bundles:
+        """A feasible allocation as bit masks, or an error that says what is wrong with it."""
+        if not isinstance(allocation, Iterable):
+            raise InputError(f"expected a bundle per agent, not {allocation!r:.60}")
+        bundles, taken = tuple(map(self.mask, allocation)), 0
+        if len(bundles) != len(self._agents):
+            raise InputError(
+                f"expected a bundle per agent: {len(self._agents)}, not {len(bundles)}"
+            )
+        for agent, bundle, quota in zip(self._agents, bundles, self.quotas, strict=True):
+            if bundle & taken:
+                raise InputError(f"item {self.names(bundle & taken)[0]} goes to two agents")
+            if bundle.bit_count() > quota:
+                count = bundle.bit_count()
+                raise InputError(
+                    f"agent {agent.name} gets {count} items, over its quota of {quota}"
+                )
+            taken |= bundle
+        return bundles
+
+    def names(self, bundle: int) -> tuple[str, ...]:
+        return tuple(self._items[place] for place in bits(bundle))
+
+    def worth(self, agent: int, bundle: int) -> Fraction:
+        """w_i of a bit mask."""
+        return self.forms[agent].value(bundle)
+
+    def total(self, bundles: Iterable[int]) -> Fraction:
+        first, *others = (self.worth(agent, bundle) for agent, bundle in enumerate(bundles))
+        return sum(others, first)
+
+    def value(self, agent: int, bundle: Iterable[str | int]) -> Fraction:
+        """w_i(s), where `agent` is a position in `agents`."""
+        return self.worth(agent, self.mask(bundle))
+
+    def welfare(self, allocation: Iterable[Iterable[str | int]]) -> Fraction:
+        """f(S) of a feasible allocation: a bundle per agent."""
+        return self.total(self.masks(allocation))
+
+    def allocations(self) -> Iterator[Allocation]:
+        """All feasible allocations, those that leave items out included."""
+        return Listing(lambda: map(positions, feasible_bundles(self.quotas, len(self._items))))
+
+    def worst_greedy(
+        self, errors: Mapping[tuple[int, int], Fraction] | None = None, slack: Fraction | int = 0
+    ) -> Fraction:
+        """The least welfare that greedy can end with, under any way of breaking ties.
+
+        `errors` are added to its oracle's answers, by (agent, bit mask of items). Gains within
+        `slack` of the best count as ties.
+        """
+        from hsgcheck.models.welfare.algorithms.greedy import greedy_outcomes
+        from hsgcheck.models.welfare.oracle import with_errors
+
+        given = errors or {}
+        with primitive():
+            oracle = with_errors(self, lambda *query: given.get(query, 0))
+            least = smallest(map(self.total, greedy_outcomes(oracle, slack)))
+        if not given and not slack:
+            return named(least, "worst_greedy")
+        agents, bundles = range(len(self._agents)), range(1 << len(self._items))
+        table = [[given.get((agent, bundle), 0) for bundle in bundles] for agent in agents]
+        return named(least, "worst_greedy", slack, table)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Problem) and self._identity() == other._identity()
+
+    def _identity(self) -> tuple[object, ...]:
+        """Forms, since 0.5 and "1/2" are one value."""
+        forms = [form.identity() for form in self.forms]
+        return self._items, self.quotas, [agent.name for agent in self._agents], forms
+
+    def __hash__(self) -> int:
+        return hash((self._items, self.quotas, *(form.value(1) for form in self.forms)))
+
+    def __repr__(self) -> str:
+        return f"Problem({list(self._items)}, {list(self._agents)})"
+
+
+def positions(bundles: Iterable[int]) -> Allocation:
+    return tuple(tuple(bits(bundle)) for bundle in bundles)
+
+
+def owned(owners: Iterable[int], agents: int) -> Bundles:
+    """From each item's agent to each agent's items. Any other owner stands for nobody."""
+    bundles = [0] * agents
+    for item, owner in enumerate(owners):
+        if 0 <= owner < agents:
+            bundles[owner] |= 1 << item
+    return tuple(bundles)
+
+
+def feasible_bundles(quotas: Sequence[int], items: int) -> Iterator[Bundles]:
+    """Small ones first."""
+
+    def extended(bundles: Bundles, start: int, more: int) -> Iterator[Bundles]:
+        if not more:
+            yield bundles
+            return
+        for item, agent in product(range(start, items - more + 1), range(len(quotas))):
+            if bundles[agent].bit_count() < quotas[agent]:
+                yield from extended(given_to(bundles, agent, item), item + 1, more - 1)
+
+    for size in range(min(sum(quotas), items) + 1):
+        yield from extended((0,) * len(quotas), 0, size)
+
+
+def full_bundles(quotas: Sequence[int], items: int) -> Iterator[Bundles]:
+    """The allocations to which nothing can be added. One of them is optimal."""
+    size = min(sum(quotas), items)
+    return (x for x in feasible_bundles(quotas, items) if sum(x).bit_count() == size)
+
+
+def given_to(bundles: Bundles, agent: int, item: int) -> Bundles:
+    return (*bundles[:agent], bundles[agent] | 1 << item, *bundles[agent + 1 :])
+
+
+def bundle_mask(bundle: Iterable[Any], items: int, place: dict[str, int]) -> int:
+    if isinstance(bundle, str) or not isinstance(bundle, Iterable):
+        raise InputError(f"a bundle is a collection of items, not {bundle!r:.60}")
+    mask = 0
+    for item in bundle:
+        if isinstance(item, str):
+            if item not in place:
+                raise unknown("item", item, place)
+            item = place[item]
+        elif type(item) is not int or not 0 <= item < items:
+            with located("an item's position"):
+                item = to_whole(item, 0, items - 1)
+        mask |= 1 << item
+    return mask
+
+
+def _bidder(index: int, given: Bidder) -> Bidder:
+    valuation: Valuation | Callable[..., Any] = given.valuation
+    if not isinstance(valuation, Valuation):
+        if not callable(valuation):
+            raise InputError(f"agents[{index}]: expected a valuation or a function")
+        valuation = Function(valuation)
+    with located(f"agents[{index}].quota"):
+        quota = None if given.quota is None else to_whole(given.quota, 0, 10**9)
+    return Bidder(valuation, quota, given.name or str(index + 1))

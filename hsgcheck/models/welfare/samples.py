@@ -1,0 +1,97 @@
+"""Welfare problems on which claims are tried: the worst by linear programs, and noisy samples."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from hsgcheck.models.welfare.algorithms.offline import allocate
+from hsgcheck.models.welfare.domain import Problems
+from hsgcheck.models.welfare.generate import item_names
+from hsgcheck.models.welfare.model import Problem
+from hsgcheck.models.welfare.solvers.optimum import best_allocation
+from hsgcheck.models.welfare.solvers.worst_greedy import (
+    WorstCase,
+    worst_greedy_loss,
+    worst_greedy_ratio,
+)
+from hsgcheck.models.welfare.valuations import Additive
+from hsgcheck.symbolic.probe import Undecided
+
+Members = Iterator[tuple[Problem, dict[str, Any]]]
+
+
+def small_sizes(agents: int, items: int, pairs: int) -> list[tuple[int, int]]:
+    """(M, N) with M N <= pairs, fewest items first."""
+    everything = product(range(1, items + 1), range(1, agents + 1))
+    return [(m, n) for n, m in everything if m * n <= pairs]
+
+
+def _settled(case: WorstCase) -> WorstCase:
+    if not case.complete:
+        raise Undecided("a linear program could not be confirmed")
+    return case
+
+
+@cache
+def greedy_worst(agents: int, items: int, quotas: bool) -> WorstCase:
+    """With `quotas`, the worst over all vectors of positive ones."""
+    vectors = Problems(quotas="all" if quotas else "none").quota_vectors(agents, items)
+    cases = (_settled(worst_greedy_ratio(agents, items, vector)) for vector in vectors)
+    return min(cases, key=lambda case: case.value)
+
+
+@cache
+def greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
+    return _settled(worst_greedy_loss(agents, items, noise))
+
+
+def greedy_worst_cases(rng: Any, agents: int, items: int, pairs: int, quotas: bool) -> Members:
+    for size in small_sizes(agents, items, pairs):
+        yield greedy_worst(*size, quotas).instance, {}
+
+
+def greedy_worst_noise(rng: Any, agents: int, items: int, pairs: int, noise: str) -> Members:
+    """For epsilon = 1. Under aggregate noise, gains within 2 of the best can be made the best."""
+    for size in small_sizes(agents, items, pairs):
+        case = greedy_loss(*size, noise)
+        yield case.instance, {"errors": case.errors, "slack": 2 * (noise == "aggregate")}
+
+
+def diagonal(agents: int, items: int, value: Fraction) -> Problem:
+    """Each item is worth `value` to one agent and nothing to the rest, so every mistake shows."""
+    names = item_names(items)
+    return Problem(names, [Additive(dict.fromkeys(names[i::agents], value)) for i in range(agents)])
+
+
+def sampled_problems(
+    rng: np.random.Generator, agents: int, items: int, samples: int, least_agents: int = 2
+) -> Members:
+    """Random problems of every family, half of them with quotas."""
+    for place in range(samples):
+        quotas = "all" if place % 2 else "none"
+        domain = Problems(agents=agents, items=items, least_agents=least_agents, quotas=quotas)
+        yield domain.sample(rng), {}
+
+
+def noisy_problems(
+    delta: Callable[[int, int], Any],
+    rng: np.random.Generator,
+    agents: int,
+    items: int,
+    samples: int,
+    least_agents: int,
+) -> Members:
+    """Each with the worst errors that a search finds, small enough that the bound is positive."""
+    for problem, _ in sampled_problems(rng, agents, items, samples, least_agents):
+        m, n = len(problem.agents), len(problem.items)
+        share = Fraction(int(rng.integers(1, 6)), 10)
+        room = share * best_allocation(problem).welfare / max(delta(m, n), 1)
+        epsilon = min(Fraction(1, (m * n) ** 2), Fraction(int(room * 10**4), 10**4))
+        found = allocate(
+            problem, "continuous-greedy", noise=epsilon, noise_model="adversarial", seed=rng
+        )
+        yield problem, {"epsilon": epsilon, "errors": found.errors}

@@ -1,0 +1,1 @@
+"""The exact optimum of a welfare problem, and greedy's worst case."""

@@ -1,0 +1,83 @@
+"""The welfare problem of a traced run: its values are quantities."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from hsgcheck.concepts.traced_results import TracedResult
+from hsgcheck.masks import bits
+from hsgcheck.models.skill_games.traced import instance_hash
+from hsgcheck.models.welfare.model import Allocation, Problem, full_bundles, positions
+from hsgcheck.solvers import ProblemSolution, optimum, solve
+from hsgcheck.symbolic.conditions import Condition
+from hsgcheck.symbolic.probe import Untraceable, current, halt
+from hsgcheck.symbolic.quantifiers import Cases
+from hsgcheck.symbolic.quantities import Extreme, Quantity, compare, quantity
+from hsgcheck.symbolic.terms import Call
+
+
+class TracedProblem(Problem):
+    """`formula(agent, bundle)` gives w_i in terms of variables. Without it, values are fixed."""
+
+    def __init__(
+        self, problem: Problem, formula: Callable[[int, int], Quantity] | None = None
+    ) -> None:
+        # The values being tried may guide a search, and must never decide an answer.
+        self._tried, self._symbolic = problem, formula is not None
+        self._items, self._place, self._agents = problem.items, problem._place, problem.agents
+        if formula:
+            unknown = TracedResult(lambda: self.concrete)
+            self._agents = tuple(replace(agent, valuation=unknown) for agent in problem.agents)
+        worth = formula or (lambda *query: quantity(problem.worth(*query)))
+        self._worth = cache(lambda i, b: worth(i, b).named("value", i, tuple(bits(b))))
+        current().read.add("agents")  # there are few orders of quotas, so all are tried
+
+    @property
+    def concrete(self) -> Problem:
+        """The plain problem, for code that needs actual values."""
+        if self._symbolic:
+            halt(Untraceable("it needs the problem's actual values"))
+        return self._tried
+
+    @property
+    def forms(self) -> Any:  # type: ignore[override]
+        return self.concrete.forms
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or (isinstance(other, Problem) and other == self.concrete)
+
+    def __hash__(self) -> int:
+        return instance_hash(self, lambda: self.concrete)
+
+    def worth(self, agent: int, bundle: int) -> Any:
+        return self._worth(range(len(self.agents))[agent], bundle)
+
+    def total(self, bundles: Iterable[int]) -> Any:
+        listed = tuple(bundles)
+        return quantity(super().total(listed)).named("welfare", positions(listed))
+
+    def allocations(self) -> Cases[Allocation]:
+        def covering(listed: list[Allocation]) -> Condition:
+            return compare(quantity(1).named("covers_allocations", listed), "==", 1)
+
+        return Cases(self._tried.allocations, covering, "agents")
+
+
+class TracedBestAllocation(TracedResult):
+    complete = True
+
+    def __init__(self, problem: TracedProblem) -> None:
+        super().__init__(lambda: optimum(problem.concrete))
+        tried = problem._tried
+        self.bound = self.welfare = Extreme(
+            lambda: map(problem.total, full_bundles(tried.quotas, len(tried.items))),
+            True,
+            Call("optimum"),
+            likely=lambda: [quantity(problem.welfare(optimum(tried).bundles))],
+            known=None if problem._symbolic else lambda: optimum(tried).welfare,
+        )
+
+
+optimum.register(TracedProblem, TracedResult.unless_options(optimum, TracedBestAllocation))
+solve.register(TracedProblem, lambda problem, **_: ProblemSolution(optimum(problem)))

@@ -1,0 +1,197 @@
+"""The valuations that users write. An item that one leaves out is worth nothing to the agent."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.exact import over_common_denominator, to_fraction
+from hsgcheck.masks import bits, mask_of
+from hsgcheck.models.welfare import axioms, floats
+from hsgcheck.models.welfare.forms import Called, CappedSum, Cover, Form, Listed
+
+MAX_TABLE_ITEMS = 20
+MAX_ITEMS_CHECKED_AT_ONCE = 14
+
+
+@dataclass(frozen=True)
+class Additive:
+    values: Mapping[str, Any]
+
+    def form(self, items: Sequence[str]) -> Form:
+        return CappedSum(_per_item("values", self.values, items), None)
+
+
+@dataclass(frozen=True)
+class BudgetAdditive:
+    values: Mapping[str, Any]
+    budget: Any
+
+    def form(self, items: Sequence[str]) -> Form:
+        return CappedSum(_per_item("values", self.values, items), _amount("budget", self.budget))
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Each item `covers` some elements. Without `weights`, each element is worth 1."""
+
+    covers: Mapping[str, Iterable[str]]
+    weights: Mapping[str, Any] | None = None
+
+    def form(self, items: Sequence[str]) -> Form:
+        weights = {e: _amount(f"weights.{e}", w) for e, w in (self.weights or {}).items()}
+        covering: dict[str, int] = {}
+        for place, item in _positions("covers", self.covers, items):
+            with located(f"covers.{item}"):
+                if isinstance(self.covers[item], str):
+                    raise InputError(
+                        f"expected a list of elements, such as [{self.covers[item]!r}]"
+                    )
+                for element in self.covers[item]:
+                    if self.weights is not None and element not in weights:
+                        raise unknown("element", str(element), map(str, weights))
+                    covering[element] = covering.get(element, 0) | 1 << place
+        return _cover(items, ((mask, weights.get(e, Fraction(1))) for e, mask in covering.items()))
+
+
+@dataclass(frozen=True)
+class FacilityLocation:
+    """`values[item][client]`: each client counts the best item in the bundle."""
+
+    values: Mapping[str, Mapping[str, Any]]
+
+    def form(self, items: Sequence[str]) -> Form:
+        offers: dict[str, list[tuple[Fraction, int]]] = {}
+        for place, item in _positions("values", self.values, items):
+            for client, value in self.values[item].items():
+                offer = _amount(f"values.{item}.{client}", value), place
+                offers.setdefault(client, []).append(offer)
+        # A maximum is a sum of steps, each covered by the items that reach it.
+        steps = []
+        for pairs in offers.values():
+            values, places = zip(*pairs, strict=True)
+            # Whole numbers sort many times quicker than fractions.
+            whole, denominator = over_common_denominator(values)
+            reaching, below = mask_of(places), 0
+            for value, place in sorted(zip(whole, places, strict=True)):
+                if value > below:
+                    steps.append((reaching, Fraction(value - below, denominator)))
+                reaching, below = reaching ^ 1 << place, value
+        return _cover(items, steps)
+
+
+@dataclass(frozen=True)
+class ValueTable:
+    """Entry s is the value of the bundle whose item j is bit j of s."""
+
+    values: Sequence[Any]
+
+    def form(self, items: Sequence[str]) -> Form:
+        with located("values"):
+            _require_listable(items)
+            if len(self.values) != 1 << len(items):
+                raise InputError(f"expected {1 << len(items):,} entries, not {len(self.values):,}")
+            has_floats = any(issubclass(kind, float) for kind in set(map(type, self.values)))
+            rounded = has_floats and any(map(floats.is_rounded, self.values))
+            return _listed(self.values, items, rounded)
+
+
+@dataclass(frozen=True)
+class Function:
+    """Any function of a frozenset of items' names. Its floats may be off by rounding."""
+
+    function: Callable[[frozenset[str]], Any]
+
+    def form(self, items: Sequence[str]) -> Form:
+        rounded = False
+
+        def value(bundle: int) -> Fraction:
+            nonlocal rounded
+            names = [items[j] for j in bits(bundle)]
+            with located(f"the value of {{{', '.join(names)}}}"):
+                given = self.function(frozenset(names))
+                rounded |= floats.is_rounded(given)
+                return floats.intended(given)
+
+        if len(items) <= MAX_ITEMS_CHECKED_AT_ONCE:
+            values = [value(bundle) for bundle in range(1 << len(items))]
+            return _listed(values, items, rounded)
+        form, precision = _called(value, items), floats.precision(len(items))
+        try:
+            axioms.spot_check(form, items, None)
+        except InputError:
+            if not rounded:
+                raise
+            axioms.spot_check(form, items, precision)
+            if len(items) <= MAX_TABLE_ITEMS:
+                # Values are read before all are listed, so the lift allows for the worst rounding.
+                step = 2 * value((1 << len(items)) - 1) / precision
+                return _called(
+                    lambda b: value(b) + step * floats.lift(b.bit_count(), len(items)), items
+                )
+        return form
+
+
+Valuation = Additive | BudgetAdditive | Coverage | FacilityLocation | ValueTable | Function
+
+
+def _amount(field: str, given: Any) -> Fraction:
+    with located(field):
+        amount = to_fraction(given)
+        if amount < 0:
+            raise InputError(f"it cannot be negative, and is {amount}")
+    return amount
+
+
+def _positions(field: str, named: Mapping[str, Any], items: Sequence[str]) -> list[tuple[int, str]]:
+    place = {item: index for index, item in enumerate(items)}
+    with located(field):
+        if not isinstance(named, Mapping):
+            raise InputError("expected an entry per item, by name")
+        for name in named.keys() - place.keys():
+            raise unknown("item", str(name), items)
+    return [(place[name], name) for name in named]
+
+
+def _per_item(field: str, values: Mapping[str, Any], items: Sequence[str]) -> list[Fraction]:
+    _positions(field, values, items)
+    return [_amount(f"{field}.{item}", values.get(item, 0)) for item in items]
+
+
+def _cover(items: Sequence[str], elements: Iterable[tuple[int, Fraction]]) -> Cover:
+    weights: dict[int, Fraction] = {}
+    for mask, weight in elements:
+        weights[mask] = weights.get(mask, 0) + weight
+    return Cover(len(items), weights)
+
+
+def _require_listable(items: Sequence[str]) -> None:
+    if len(items) > MAX_TABLE_ITEMS:
+        raise InputError(f"a list of all bundles is limited to {MAX_TABLE_ITEMS} items")
+
+
+def _called(value: Callable[[int], Fraction], items: Sequence[str]) -> Called:
+    @cache
+    def listed() -> Listed:
+        _require_listable(items)
+        return _listed([value(bundle) for bundle in range(1 << len(items))], items, rounded=False)
+
+    return Called(value, listed)
+
+
+def _listed(values: Sequence[Any], items: Sequence[str], rounded: bool) -> Listed:
+    """Solvers rely on the axioms, so `rounded` values that just miss them are lifted to fit."""
+    if set(map(type, values)) == {int}:
+        form = Listed(values, 1)
+    else:
+        form = Listed(*over_common_denominator(map(floats.intended, values)))
+    precision = floats.precision(len(items)) if rounded else None
+    if not (miss := axioms.check_everywhere(form, items, precision)):
+        return form
+    lifted = (
+        Fraction(whole + miss * floats.lift(bundle.bit_count(), len(items)), form.denominator)
+        for bundle, whole in enumerate(form.entries.tolist())
+    )
+    return Listed(*over_common_denominator(lifted))

@@ -1,0 +1,115 @@
+"""What Algorithms 1 and 2 promise to return."""
+
+import math
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from hsgcheck import Constant, Games, Numbers, Proof, all_of, by_effort, implies, inequality
+from hsgcheck.checking.claim import Findings
+from hsgcheck.exact import to_fraction
+from hsgcheck.papers.hsg import paper_claim
+from hsgcheck.papers.hsg.formulas import DELTA, EPSILON, bonus, step_bound
+from hsgcheck.recheck.published import PURE_PLAY, SECOND_ROUND
+from hsgcheck.symbolic.quantities import named, quantity
+
+
+def estimate_tables(*shapes: tuple[int, int]) -> list[Any]:
+    """Every table of agents by labels with entries 0, 1/2 and 1."""
+    entries = (Fraction(0), Fraction(1, 2), Fraction(1))
+    return [table for n, q in shapes for table in product(product(entries, repeat=q), repeat=n)]
+
+
+@paper_claim(
+    Numbers(
+        estimates=by_effort(
+            estimate_tables((1, 1), (2, 2)),
+            estimate_tables((1, 1), (2, 2), (3, 2)),
+            estimate_tables((1, 1), (2, 2), (3, 2), (4, 2), (3, 3)),
+        ),
+        epsilon=[Fraction(1, 4), Fraction(1, 2), 1],
+    ),
+    id="hsg.algorithm-2",
+    source="Algorithm 2",
+    reading="On the estimates of Eq 3 and 4, which depend on the agent's own label alone, and with "
+    "a loop of at least n + 1 iterations. The simulator's own code is what is checked.",
+    proof=Proof(
+        "algorithm-2.md",
+        [
+            inequality(
+                "With at most n moves, the test of line 7 passes by iteration ceil(n u_max / ε).",
+                lambda moves, n, last: ([moves <= n, last >= n], moves <= last),
+            )
+        ],
+    ),
+)
+def returns_near_best(estimates: Any, epsilon: Any, *, factor: Fraction = Fraction(1)) -> Any:
+    r"""ε-BRD returns a profile within ε of each agent's best estimate
+
+    If $\lceil n\, u_{\max} / \varepsilon \rceil \ge n$, Algorithm 2 returns a pure profile $x$ with
+    $\max_\ell \hat U_i(\ell) - \hat U_i(x_i) \le \varepsilon$ for every agent $i$.
+    """
+    from hsgcheck.learning.repeated_games.ucb_ne import algorithm_2
+
+    given = (estimates, [0] * len(estimates), to_fraction(epsilon), len(estimates))
+    profile, returned = algorithm_2(*given)
+    shortfall = max(max(row) - row[label] for row, label in zip(estimates, profile, strict=True))
+    return all_of(
+        named(int(returned), "algorithm_2_returns", *given) == 1,
+        named(shortfall, "algorithm_2_shortfall", *given) <= factor * epsilon,
+    )
+
+
+@paper_claim(
+    Games(agents=3, skills=2, least_coalitions=2, values=[Fraction(1, 2), 1]),
+    id="hsg.algorithm-2.short-loop",
+    source="Algorithm 2",
+    kind="edge case",
+    reading="Without the condition on the loop's length, which fails only if u_max < ε. Each call "
+    "starts from the profile last played.",
+    necessary=True,
+    premises=[SECOND_ROUND],
+    proof=Proof("algorithm-2.md"),
+    repair="Let the loop run to the larger of n and ⌈n u_max / ε⌉.",
+    instead=["hsg.algorithm-2"],
+)
+def always_returns(
+    game: Any, *, epsilon: Fraction = Fraction(1), rounds: int = 500, delta: Fraction = DELTA
+) -> Any:
+    r"""ε-BRD always returns
+
+    For every $\varepsilon \in (0,1]$, Algorithm 2 reaches its line 8 on UCB-NE's estimates.
+    """
+    agents = len(game.agents)
+    lead_of_unplayed = bonus(agents, rounds, delta) - bonus(agents, rounds, delta, plays=2)
+    everyone_moves = all_of(quantity(rounds) >= 2, lead_of_unplayed - game.max_utility > epsilon)
+    return implies(everyone_moves, math.ceil(step_bound(game, epsilon)) >= agents)
+
+
+def output_gap(found: Findings) -> list[Constant]:
+    least = found.witness.least_pure_gap
+    return [
+        Constant("Gap of the output", f"≤ ε = {found.where['epsilon']}", f"≥ {least} for every T")
+    ]
+
+
+@paper_claim(
+    Games(agents=3, skills=3),
+    id="hsg.algorithm-1.output",
+    source="Algorithm 1",
+    kind="theorem",
+    reading="The gap is taken in the true game, with any noise, tie rule and first profile.",
+    necessary=True,
+    premises=[PURE_PLAY],
+    proof=Proof("ucb-ne-is-pure.md"),
+    measure=output_gap,
+    repair="The output is within ε of each agent's best optimistic estimate.",
+    instead=["hsg.algorithm-2"],
+)
+def output_is_stable(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+    r"""UCB-NE's output is an ε-equilibrium
+
+    In every game, the profile $\sigma^{T+1}$ that Algorithm 1 returns has a Nash gap of at most
+    $\varepsilon$.
+    """
+    return game.least_pure_gap <= epsilon

@@ -1,0 +1,138 @@
+"""Continuous greedy without noise, and the rounding that follows it."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import Any
+
+from hsgcheck import (
+    Constant,
+    Constructed,
+    Problems,
+    Proof,
+    Table,
+    allocate,
+    by_effort,
+    forall,
+    identity,
+    optimum,
+)
+from hsgcheck.checking.claim import Findings
+from hsgcheck.models.welfare.algorithms import pipage
+from hsgcheck.models.welfare.model import positions
+from hsgcheck.models.welfare.samples import sampled_problems
+from hsgcheck.papers.swp import paper_claim
+from hsgcheck.papers.swp.formulas import ALPHA
+from hsgcheck.symbolic.functions import approximate
+
+WEIGHTS = ("marginal", "gradient")
+
+
+def least_ratios(found: Findings) -> Iterator[Any]:
+    problems = [member[0] for size in found.domain.sizes() for member in size.members]
+
+    def least(some: list[Any], **options: Any) -> float:
+        results = (allocate(p, "continuous-greedy", seed=found.seed, **options) for p in some)
+        pairs = zip(results, some, strict=True)
+        return min(float(r.mean_welfare / optimum(p).welfare) for r, p in pairs)
+
+    few = problems[: len(problems) // 5 + 1]
+    ratios = {w: (least(problems, weights=w), least(few, weights=w, samples=100)) for w in WEIGHTS}
+    lowest = min(map(min, ratios.values()))
+    yield Constant("Least ratio in the sample", f"≥ {approximate(ALPHA):.3f}", f"{lowest:.3f}")
+    yield Table(
+        "Least ratio of expected welfare to the optimum",
+        ["Weights", f"Exact ({len(problems)} problems)", f"100 samples a step ({len(few)})"],
+        [[weights, *(f"{ratio:.3f}" for ratio in pair)] for weights, pair in ratios.items()],
+    )
+
+
+@paper_claim(
+    Constructed(
+        sampled_problems,
+        "random problems of five families with M ≤ {agents}, N ≤ {items}",
+        sampled=True,
+        agents=3,
+        items=by_effort(3, 4, 6),
+        samples=by_effort(10, 60, 600),
+    ),
+    id="swp.continuous-greedy",
+    source="Sections 1 and 2",
+    reading="With K = (MN)² steps and exact expectations, both for Vondrák's marginal "
+    "E[w(R + j) − w(R)] and for the gradient. The mean over the rounding is exact.",
+    measure=least_ratios,
+)
+def reaches_alpha(problem: Any, *, factor: Fraction = Fraction(1)) -> Any:
+    r"""Without noise, continuous greedy gets 1 − 1/e of the optimum
+
+    $\mathbb E[f(S)] \ge (1 - 1/e)\, f(\mathrm{OPT})$.
+    """
+    bound = factor * ALPHA * optimum(problem).welfare
+    return forall(
+        WEIGHTS,
+        lambda weights: (
+            allocate(problem, "continuous-greedy", weights=weights).expected_welfare >= bound
+        ),
+    )
+
+
+def grid_points(problem: Any, parts: int) -> Iterator[Any]:
+    """The feasible y whose entries are multiples of 1/parts."""
+    shares = [Fraction(k, parts) for k in range(parts + 1)]
+    columns = [c for c in product(shares, repeat=len(problem.agents)) if sum(c) <= 1]
+    for chosen in product(columns, repeat=len(problem.items)):
+        point = tuple(zip(*chosen, strict=True))
+        if all(sum(row) <= quota for row, quota in zip(point, problem.quotas, strict=True)):
+            yield point
+
+
+def independent_rounding(found: Findings) -> list[Constant]:
+    """Two items that each pick one of two agents by a fair coin, under quotas of 1."""
+    outcomes = list(product((0, 1), repeat=2))
+    broken = sum(prod(Fraction(1, 2) for _ in o) for o in outcomes if len(set(o)) < len(o))
+    name = "Chance that independent rounding breaks quotas (1, 1), at M = N = 2 and y = 1/2"
+    return [Constant(name, "", str(broken))]
+
+
+@paper_claim(
+    Problems(agents=2, items=by_effort(2, 3, 4), quotas="all"),
+    id="swp.pipage",
+    source="The proof of Theorem 4.2",
+    origin="repair",
+    reading="The paper names pipage rounding, which is for one matroid. Here it follows cycles and "
+    "paths of the graph of agents and items. The bounded check takes every y in halves.",
+    proof=Proof(
+        "pipage.md",
+        [
+            identity(
+                "Moving t from one of an agent's items to another gives F the second derivative "
+                "2 (w(a) + w(b) - w(ab) - w(none)), which submodularity keeps from being negative.",
+                lambda sympy, t, x, y, none, a, b, ab: (
+                    sympy.diff(
+                        (1 - x - t) * ((1 - y + t) * none + (y - t) * b)
+                        + (x + t) * ((1 - y + t) * a + (y - t) * ab),
+                        t,
+                        2,
+                    ),
+                    2 * (a + b - ab - none),
+                ),
+            )
+        ],
+    ),
+    measure=independent_rounding,
+)
+def keeps_value(problem: Any, *, factor: Fraction = Fraction(1), parts: int = 2) -> Any:
+    r"""Rounding along cycles and paths keeps the quotas and loses no value
+
+    From any feasible $y$ it returns a feasible $S$, with $\mathbb E[f(S)] \ge F(y)$. Given exact
+    values of $F$, it gets $f(S) \ge F(y)$ surely.
+    """
+
+    def rounds_well(point: Any) -> Any:
+        # `welfare` refuses an allocation that breaks a quota.
+        chances = pipage.rounding_chances(point).items()
+        expected = sum(chance * problem.welfare(positions(bundles)) for bundles, chance in chances)
+        return expected >= factor * pipage.multilinear(problem, point)
+
+    return forall(grid_points(problem, parts), rounds_well)

@@ -1,0 +1,1 @@
+"""The long jobs on claims: `verify`, `search` and `worst`."""

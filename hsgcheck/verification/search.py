@@ -1,0 +1,102 @@
+"""`search`: the smallest counterexample to a property, and as many more as are wanted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from hsgcheck.checking.claim import Claim, claim
+from hsgcheck.checking.domains import ValuedDomain
+from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.checking.results import Result
+from hsgcheck.engines.linear import counterexamples
+from hsgcheck.engines.outcome import Context
+from hsgcheck.errors import located
+from hsgcheck.exact import to_whole
+from hsgcheck.models.skill_games.domain import Games
+from hsgcheck.notebook import Displayed
+from hsgcheck.options import choice
+from hsgcheck.papers.properties import PROPERTIES
+from hsgcheck.runtime.deadlines import before_answering
+from hsgcheck.verification.attempts import search_on_all_cores
+from hsgcheck.verification.runner import judge_and_tell, result_of
+
+
+@dataclass(frozen=True)
+class Search(Displayed):
+    """`instance` is the first of `counterexamples`, no two of which are alike up to renaming.
+
+    `cut_short` says why the search ended early, if it did. There may then be more to find.
+    """
+
+    verdict: str
+    scope: str
+    instance: Any
+    minimality: str
+    counterexamples: tuple[Any, ...]
+    certificate: dict[str, Any] | None
+    result: Result = field(repr=False)
+    cut_short: str = ""
+
+
+def search(
+    what: str | Claim | Callable[[Any], Any],
+    *,
+    count: int = 1,
+    time_limit: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[str], None] = lambda text: None,
+    **bounds: Any,
+) -> Search:
+    """Find up to `count` counterexamples to a named property, a claim or a statement on games.
+
+    `bounds` are the settings of its domain. For a property, that is Games.
+    """
+    with located("count"):
+        count = to_whole(count, 1, 10**6)
+    if isinstance(what, str):
+        name = choice("property", what, PROPERTIES)
+        title, statement = PROPERTIES[name]
+        # The certificate checker knows the properties under Eq 1 alone.
+        id = name if bounds.get("sharing") else f"hsg.search.{name}"
+        make = claim(Games(**bounds), id=id, title=title, statement=title)
+        what, bounds = make(statement), {}
+    elif not isinstance(what, Claim):
+        what, bounds = claim(Games(**bounds))(what), {}
+    wanted = what.configured("standard", bounds)
+    engine = partial(_find, wanted, count)
+    attempt = search_on_all_cores(engine, workers, scheduler, time_limit, progress)
+    before_answering(complete=attempt.job.error is None)
+    result = result_of(wanted, attempt)
+    found = [*_witness_of(wanted, result), *attempt.found[1:]]
+    return Search(
+        result.verdict,
+        result.error or result.scope,
+        found[0] if found else None,
+        result.witness.minimality if result.witness else "",
+        tuple(found),
+        result.certificate_document,
+        result,
+        str(attempt.job.error or ""),
+    )
+
+
+def _find(wanted: Claim, count: int, context: Context) -> None:
+    """Hand over the claim's result, and then each further counterexample."""
+    result, domain = judge_and_tell(replace(wanted, budget=context.budget), context), wanted.domain
+    if count > 1 and isinstance(domain, ValuedDomain) and (first := _witness_of(wanted, result)):
+        shape = domain.shape_of(first[0])
+        further = counterexamples(Evaluator(wanted, domain), domain, context)
+        others = islice((x for x in further if domain.shape_of(x) != shape), count - 1)
+        for number, other in enumerate(others, 2):
+            context.found(other)
+            context.progress(f"{number:,} counterexamples", number)
+
+
+def _witness_of(wanted: Claim, result: Result) -> list[Any]:
+    """The instance that refutes it, if there is one."""
+    if result.certificate and result.witness and result.witness.instance:
+        return [wanted.domain.read(result.witness.instance)]
+    return []

@@ -1,0 +1,74 @@
+"""Tight constants: the worst value of a ratio over a domain."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from hsgcheck.checking.domains import ValuedDomain
+from hsgcheck.checking.evaluation import StatementError
+from hsgcheck.engines.outcome import Context
+from hsgcheck.engines.supremum import Measure, Supremum, supremum
+from hsgcheck.errors import InputError
+from hsgcheck.notebook import Displayed
+from hsgcheck.options import choice
+from hsgcheck.runtime.deadlines import before_answering, check_deadline
+from hsgcheck.solvers import solve
+from hsgcheck.verification.attempts import search_on_all_cores
+
+RATIOS: dict[str, Measure] = {
+    "price-of-anarchy": lambda game: solve(game).price_of_anarchy,
+    "price-of-stability": lambda game: solve(game).price_of_stability,
+}
+
+
+@dataclass(frozen=True)
+class Worst(Displayed):
+    """If `complete`, nothing in `scope` is worse than `value`. It is None if nothing has one.
+
+    Unless it is `attained`, `value` is a limit, and a complete search gives an instance near it.
+    `cut_short` says why the search ended early, if it did.
+    """
+
+    value: Fraction | float | None
+    instance: Any
+    complete: bool
+    attained: bool
+    scope: str
+    cut_short: str = ""
+
+
+def worst(
+    ratio: str | Measure,
+    domain: ValuedDomain,
+    *,
+    lowest: bool = False,
+    time_limit: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[str], None] = lambda text: None,
+) -> Worst:
+    """The highest, or `lowest`, value of `ratio`: a name, or a function written like a statement.
+
+    The function may return math.inf, and None for an instance that does not count.
+    """
+    if not isinstance(domain, ValuedDomain):
+        raise InputError("a worst case needs a domain, such as Games(agents=4, skills=3)")
+    measure = RATIOS[choice("ratio", ratio, RATIOS)] if isinstance(ratio, str) else ratio
+    configured = domain.configured(domain.settings("standard"))
+
+    def engine(context: Context) -> None:
+        try:
+            found = supremum(measure, -1 if lowest else 1, configured, context)
+        except StatementError as error:
+            raise InputError(f"{error.args[0]}, on {error.args[1][0]!r}") from error.__cause__
+        context.found(found)
+        if not found.complete:
+            check_deadline()
+
+    attempt = search_on_all_cores(engine, workers, scheduler, time_limit, progress)
+    nothing = Supremum(None, None, False, False, f"{configured.describe()}: {attempt.coverage}")
+    value, instance, complete, attained, scope = attempt.found[-1] if attempt.found else nothing
+    before_answering(complete)
+    value = -value if lowest and value else value
+    return Worst(value, instance, complete, attained, scope, str(attempt.job.error or ""))

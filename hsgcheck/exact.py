@@ -9,6 +9,9 @@ from typing import Any
 
 from hsgcheck.errors import InputError
 
+# What users may give as a number: text is a decimal or "p/q".
+NumberLike = int | float | Fraction | Decimal | str
+
 MAX_DIGITS, MAX_COMMON_DIGITS = 1000, 10_000
 # Probabilities in floats, such as thirds, may miss their limits by this much without being refused.
 ROUNDING = Fraction(1, 10**12)

@@ -14,6 +14,7 @@ from tests.support import ROOT
 def test_the_wheel_alone_writes_a_report_and_tests_the_example_project(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    assert (tmp_path / "site/hsgcheck/py.typed").exists()
     project = shutil.copytree(ROOT / "examples/project", tmp_path / "project")
 
     def python(*arguments):

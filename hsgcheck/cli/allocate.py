@@ -3,7 +3,7 @@
 import io
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -36,7 +36,11 @@ def allocate(
         from hsgcheck.models.welfare.display import bundle_rows
 
         problem, _ = load_as("swp", file)
-        settings = {"noise": noise, "noise_model": noise_model, "seed": seed} | keywords(option)
+        settings: dict[str, Any] = {
+            "noise": noise,
+            "noise_model": noise_model,
+            "seed": seed,
+        } | keywords(option)
         with redirect_stdout(sys.stderr):
             result = hsgcheck.allocate(problem, built_in_or_own(algorithm), **settings)
         with redirect_stdout(io.StringIO()):  # the algorithm may print again in each further run

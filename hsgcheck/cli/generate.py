@@ -77,7 +77,7 @@ def problem(
     """Welfare problems in which no bundle is worth more than 1."""
     from hsgcheck import random_problem
 
-    shape = agents, items, family, quotas and quotas.split(",")
+    shape: Any = agents, items, family, quotas and quotas.split(",")
     _write(lambda rng: random_problem(*shape, seed=rng), "problem", seed, count, out, as_json)
 
 

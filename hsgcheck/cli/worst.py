@@ -60,7 +60,7 @@ def price(
     )
     with progress_bar("Searching") as update:
         found = hsgcheck.worst(
-            context.info_name,
+            str(context.info_name),
             domain,
             time_limit=time_limit,
             workers=workers,

@@ -94,7 +94,8 @@ SIZES = {"agents": (5, 10, 15, 20, 50), "skills": (1, 2, 3, 4, 5), "tasks": (2, 
 
 
 def sized(axis: str, size: int, seed: Any, **choices: Any) -> Any:
-    return mrta_game(**{"agents": 5, "skills": 3, "tasks": 10, axis: size} | choices, seed=seed)
+    sizes = {"agents": 5, "skills": 3, "tasks": 10, axis: size}
+    return mrta_game(sizes["agents"], sizes["skills"], sizes["tasks"], **choices, seed=seed)
 
 
 def against_size(found: Findings) -> Iterator[Any]:

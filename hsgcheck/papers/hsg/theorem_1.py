@@ -36,7 +36,7 @@ def cycle_evidence(found: Findings, rule: str = "best") -> Iterator[Any]:
         ]
         yield Table("The cycle", ["Profile", "Coalitions", "Nash gap"], rows)
         visits = (path.profiles + path.cycle * 20)[:20]
-        steps, gaps = range(1, len(visits) + 1), [nash_gap(game, x).gap for x in visits]
+        steps, gaps = range(1, len(visits) + 1), [float(nash_gap(game, x).gap) for x in visits]
         series = [
             Series("Nash gap", steps, gaps),
             Series("ε", steps, [epsilon] * len(gaps), "bound"),

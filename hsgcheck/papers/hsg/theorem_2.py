@@ -131,8 +131,8 @@ def frequency_evidence(found: Findings) -> Iterator[Any]:
     name = f"Mean gap at T = {lengths[0]:,} and {lengths[-1]:,}"
     yield Constant(name, "falls to 0", f"{gaps[0]:.2g} and {gaps[-1]:.2g}")
     series = [
-        Series("gap of the frequencies", lengths, gaps),
-        Series("average Nash regret", lengths, means["average_regret"]),
+        Series("gap of the frequencies", lengths, gaps.tolist()),
+        Series("average Nash regret", lengths, means["average_regret"].tolist()),
         Series("uniform play", lengths, [0] * len(lengths)),
     ]
     yield Plot(f"Means over {len(games)} games", "horizon T", "Nash gap", series, log_x=True)

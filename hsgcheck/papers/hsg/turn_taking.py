@@ -32,7 +32,7 @@ def measured_rate(found: Findings) -> Iterator[Any]:
     regret = by_horizon(games, lengths, found.seed, "turn-taking", **play)["average_regret"]
     yield Constant("Growth of the regret", "T^0.8, up to logs", growth_exponent(lengths, regret))
     series = [
-        Series("turn-taking", lengths, regret),
+        Series("turn-taking", lengths, regret.tolist()),
         Series("uniform play", lengths, [0] * len(lengths)),
     ]
     yield Plot(f"Means over {len(games)} games", "horizon T", "average Nash regret", series, True)

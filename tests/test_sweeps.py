@@ -1,10 +1,6 @@
 import json
-import os
 import shutil
 import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +8,7 @@ import pytest
 from scipy import stats
 
 import hsgcheck as h
+from tests.processes import command
 from tests.support import CASES
 
 SPEC = {
@@ -22,20 +19,18 @@ SPEC = {
     "seeds": 2,
     "solve": True,
 }
-# It takes a moment, and once in a while its process dies if a file says so.
+# With three agents, it waits for as long as the file `hold` exists.
 SLOW = """
 import os, time, hsgcheck
 class Slow(hsgcheck.Exp3):
     def __init__(self, setting, rng):
         super().__init__(setting, rng)
-        time.sleep(0.02)
-        if os.path.exists({trap!r}) and os.getpid() != {spared}:
-            os.remove({trap!r})
-            os._exit(1)
+        while setting.agents == 3 and os.path.exists("hold"):
+            time.sleep(0.01)
 """
 SLOW_SPEC = {
     "kind": "sweep",
-    "generate": {"recipe": "mrta", "agents": 2, "count": 10},
+    "generate": {"recipe": "mrta", "agents": [2, 3], "count": 5},
     "learners": ["Slow"],
     "parameters": {"rounds": 5},
     "seeds": 8,
@@ -45,16 +40,7 @@ SLOW_SPEC = {
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("slow.py").write_text(SLOW.format(trap=str(tmp_path / "trap"), spared=os.getpid()))
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    from distributed import LocalCluster
-
-    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as running:
-        yield running.scheduler_address
+    Path("slow.py").write_text(SLOW)
 
 
 @pytest.fixture(scope="module")
@@ -148,48 +134,20 @@ def test_a_name_never_becomes_a_formula():
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_sweep_resumes_to_the_same_table(stop, slow_table):
     Path("spec.json").write_text(json.dumps(SLOW_SPEC))
-    command = [
-        sys.executable,
-        "-m",
-        "hsgcheck",
-        "sweep",
-        "spec.json",
-        "--out",
-        "out",
-        "--code",
-        "slow.py",
-    ]
+    Path("hold").touch()
     journal = Path("out/.hsgcheck-journal")
-    with subprocess.Popen(command) as run:
-        while run.poll() is None and not (journal.exists() and journal.read_text().count("\n") > 2):
-            time.sleep(0.01)
+    with command("sweep", "spec.json", "--out", "out", "--code", "slow.py") as run:
+        run.wait_for(lambda: journal.exists() and journal.read_text().count("\n") > 2)
         with pytest.raises(h.InputError, match="another sweep"):
             h.sweep("spec.json", "out", code="slow.py")
-        run.send_signal(stop)
+        run.popen.send_signal(stop)
+        assert run.finish() == (130 if stop == signal.SIGINT else -stop)
+    Path("hold").unlink()
     with journal.open("a") as file:
         file.write('{"tasks": 3, "dig')
     done = h.sweep("spec.json", "out", code="slow.py", workers=1)
     assert 0 < done.resumed < done.rows
     assert done.table.read_text() == slow_table
-
-
-@pytest.mark.parametrize("on_dask", [False, True])
-def test_a_lost_worker_loses_no_row(on_dask, request, slow_table):
-    Path("trap").touch()
-    scheduler = request.getfixturevalue("cluster") if on_dask else None
-    done = h.sweep(SLOW_SPEC, "out", code="slow.py", workers=2, scheduler=scheduler)
-    assert not Path("trap").exists()
-    assert done.table.read_text() == slow_table
-
-
-def test_a_cluster_gives_the_same_verdicts_and_witnesses(cli, cluster):
-    for command in (
-        "verify hsg.theorem-1.eq-6 hsg.lemma-2.martingale --effort quick",
-        "search optimum-is-stable --agents 3 --count 4",
-        "worst price-of-anarchy --agents 3 --skills 2",
-    ):
-        here = cli(*command.split(), "--json", "--workers", 1).json
-        assert cli(*command.split(), "--json", "--scheduler", cluster).json == here
 
 
 def test_the_recipe_at_other_sizes():

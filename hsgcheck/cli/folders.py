@@ -25,7 +25,7 @@ def for_folders_too(command: Callable[..., None]) -> Callable[..., None]:
             return command(file, **options)
         from hsgcheck.formats.folders import instance_files
 
-        as_json, done, faults = options.get("as_json"), 0, 0
+        as_json, shown, faults, cut_short = options.get("as_json"), 0, 0, ""
         try:
             for name in instance_files(file, print_passed_over):
                 printed, entry = io.StringIO(), {"file": name}
@@ -35,17 +35,21 @@ def for_folders_too(command: Callable[..., None]) -> Callable[..., None]:
                 except InputError as error:
                     print(f"error: {error}", file=sys.stderr)
                     entry["error"], faults = str(error), faults + 1
+                except CutShort:  # it has printed the parts that it had
+                    cut_short = f"{name} was cut short, and any files after it were not begun"
                 if as_json:
                     entry |= json.loads(printed.getvalue() or "{}")
-                    opening = "," if done else '{"instances": ['
+                    opening = "," if shown else '{"instances": ['
                     print(f"{opening} {json.dumps(entry, ensure_ascii=False)}")
                 elif "error" not in entry:
                     print(f"== {name}\n{printed.getvalue()}")
-                done += 1
-        except (KeyboardInterrupt, CutShort):
-            raise CutShort(f"{file} was cut short. Files that were finished: {done:,}") from None
+                shown += 1
+                if cut_short:
+                    raise CutShort(cut_short)
+        except KeyboardInterrupt:
+            raise CutShort(f"{file} was cut short. Files that were finished: {shown:,}") from None
         finally:
-            if as_json and done:
+            if as_json and shown:
                 print("]}")
         raise Exit(2 if faults else 0)
 

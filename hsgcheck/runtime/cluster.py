@@ -3,13 +3,16 @@
 import logging
 import pickle
 import threading
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
 import cloudpickle
 
 from hsgcheck.errors import InputError
+from hsgcheck.runtime.ctrl_c import cancelled_by_ctrl_c
 from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline, Stopped
 from hsgcheck.runtime.jobs import ClusterError, Ending, Job, Supervisor, WorkerDied
 from hsgcheck.runtime.processes import Processes
@@ -27,23 +30,24 @@ class Cluster:
 
     def __init__(self, address: str, time_limit: float) -> None:
         self.address = address
-        self._client = _connected(address)
         self._running: dict[Job[Any], Any] = {}  # each with its future
         self._news, self._closed = threading.Event(), threading.Event()
-        self._threads = sum(self._client.nthreads().values())
-        self._answered = Deadline(PATIENCE_SECONDS)
-        self._staffed = Deadline(
-            PATIENCE_SECONDS if self._threads else min(PATIENCE_SECONDS, time_limit)
-        )
-        # Dask logs a traceback for each lost connection, where we give one line.
-        self._log = logging.getLogger("distributed")
-        self._log_level = self._log.level
-        self._log.setLevel(logging.CRITICAL + 1)
-        threading.Thread(target=self._keep_counting, daemon=True).start()
+        self._threads: int | None = None  # of all its workers, once they are counted
+        with ExitStack() as cleanup, cancelled_by_ctrl_c(Deadline(), KeyboardInterrupt):
+            self._client = _connected(address)
+            cleanup.enter_context(_dask_silenced())
+            cleanup.callback(self._disconnect)
+            self._answered = Deadline(PATIENCE_SECONDS)
+            self._staffed = Deadline(min(PATIENCE_SECONDS, time_limit))
+            threading.Thread(target=self._keep_counting, daemon=True).start()
+            while not self._threads:
+                self._require_working()
+                time.sleep(TICK_SECONDS / 10)
+            self._cleanup: ExitStack = cleanup.pop_all()
 
     @property
     def room(self) -> int:
-        return JOBS_PER_THREAD * max(self._threads, 1) - len(self._running)
+        return JOBS_PER_THREAD * (self._threads or 1) - len(self._running)
 
     def start(self, job: Job[Any]) -> None:
         try:
@@ -69,10 +73,12 @@ class Cluster:
                 self._running.pop(job).release()  # which cancels a task that still runs
 
     def close(self) -> None:
+        self._cleanup.close()
+
+    def _disconnect(self) -> None:
         self._closed.set()
         with suppress(OSError):
             self._client.close(timeout=1)
-        self._log.setLevel(self._log_level)
 
     def _collect(self, job: Job[Any], future: Any) -> Ending:
         from distributed import KilledWorker
@@ -91,18 +97,36 @@ class Cluster:
     def _require_working(self) -> None:
         if self._client.status != "running" or self._answered.passed:
             raise ClusterError.of(self.address, "the connection was lost")
-        if not self._threads and self._staffed.passed:
+        if self._threads == 0 and self._staffed.passed:
             raise ClusterError.of(self.address, "it has no workers; start some with `dask worker`")
 
     def _keep_counting(self) -> None:
         """This has its own thread, since a scheduler that hangs never answers."""
         with suppress(Exception):  # `_require_working` reports the silence
-            while not self._closed.wait(COUNT_EVERY_SECONDS):
+            while not self._closed.is_set():
                 threads = sum(self._client.nthreads().values())
                 self._answered = Deadline(PATIENCE_SECONDS)
                 if threads:
                     self._staffed = Deadline(PATIENCE_SECONDS)
                 self._threads = threads
+                self._closed.wait(COUNT_EVERY_SECONDS)
+
+
+@contextmanager
+def _dask_silenced() -> Iterator[None]:
+    """Dask logs tracebacks when it loses a connection, where we give one line."""
+    handlers = list(logging.getLogger("distributed").handlers)
+
+    def never(record: logging.LogRecord) -> bool:
+        return False
+
+    for handler in handlers:
+        handler.addFilter(never)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(never)
 
 
 def _connected(address: str) -> Any:

@@ -103,9 +103,10 @@ def test_checks_keep_the_results_that_they_have():
     assert (first["status"], last["message"]) == ("passed", "it was cut short")
 
 
-def test_a_simulation_leaves_no_trace_file():
+@pytest.mark.parametrize("in_a_worker", [[], ["--time-limit", 600]])
+def test_a_simulation_leaves_no_trace_file(in_a_worker):
     h.simulate(case("twins"), rounds=1)  # which fills the compile cache
-    long = ["--rounds", 10**7, "--trace", "trace.csv"]
+    long = ["--rounds", 10**6, "--trace", "trace.csv", *in_a_worker]
     with command("simulate", CASES / "twins.json", *long) as run:
         run.wait_for(lambda: [p for p in Path().glob(".*.partial") if p.stat().st_size > 100])
         interrupt(run)

@@ -104,6 +104,15 @@ def test_each_claim_is_saved_as_it_ends_and_workers_end_with_their_parent(claims
     assert not list(Path("out").glob("*.partial"))
 
 
+def test_a_plot_that_cannot_be_drawn_costs_only_its_claim(claims_file):
+    file = claims_file(
+        "plot = Plot('', '', '', [Series('uneven', [1, 2], [1])])\n"
+        f"@claim(Numbers(x=[1]), measure=lambda _: [plot])\ndef bad(x): return True\n{FINE}"
+    )
+    h.verify(claims=file, out="out", workers=1)
+    assert [entry["verdict"] for entry in stored().values()] == ["error", "verified"]
+
+
 def test_two_runs_at_once_both_end_up_in_the_report(claims_file):
     waits = "print('waiting', flush=True)\n    while not os.path.exists('go'): time.sleep(0.01)"
     with command("verify", "--claims", claims_file(claim_that(waits, "slow")), *QUICK) as run:

@@ -35,14 +35,18 @@ def run_apart(
     if time_limit is None and not any(":" in name for name in own_code):
         return command()
     from hsgcheck.options import real
+    from hsgcheck.runtime.ctrl_c import interruptible
     from hsgcheck.runtime.deadlines import Stopped
     from hsgcheck.runtime.jobs import Job, WorkerDied
 
     seconds = math.inf if time_limit is None else real("--time-limit", time_limit, positive=True)
-    try:
-        print(one_worker().run(Job(partial(_printed_by, command, seconds))), end="")
-    except (Stopped, WorkerDied) as error:
-        raise InputError(f"{file}: the run gave no result: {error}") from None
+    with interruptible() as interruption:
+        try:
+            print(one_worker().run(Job(partial(_printed_by, command, seconds))), end="")
+        except (Stopped, WorkerDied) as error:
+            if interruption.cancelled:
+                raise KeyboardInterrupt from None
+            raise InputError(f"{file}: the run gave no result: {error}") from None
 
 
 def _printed_by(command: Callable[[], None], seconds: float, supervisor: "Supervisor") -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.formats.files import new_file
+from hsgcheck.runtime.deadlines import check_deadline
 
 ROWS_PER_WRITE = 10_000
 
@@ -27,6 +28,7 @@ def write_trace(trace: Any, path: Path) -> None:
         writer.writerow(["run", "round", *columns])
         for run in range(runs):
             for done in range(0, rounds, ROWS_PER_WRITE):
+                check_deadline()
                 parts = (c[run, done : done + ROWS_PER_WRITE].tolist() for c in columns.values())
                 rows = enumerate(zip(*parts, strict=True), done + 1)
                 writer.writerows((run + 1, turn, *row) for turn, row in rows)

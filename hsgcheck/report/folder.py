@@ -1,7 +1,6 @@
 """The folder that a report goes to. Its results are only ever added to, or replaced by new ones."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,11 +33,11 @@ class ReportFolder:
     def require_room(self) -> None:
         """Refuse now if this run could not be saved. This touches nothing."""
         figures = [f"figures/{file.name}" for file in self.path.glob("figures/*.svg")]
-        names = [RESULTS, *PAGES, *(name for name in figures if _claim_of(name) in self.ids)]
+        drawn = {*self.ids, *(entry["id"] for entry in self._stored().get("claims", ()))}
+        names = [RESULTS, *PAGES, *(name for name in figures if _claim_shown_in(name) in drawn)]
         for id in self.ids:
             names += [_certificate_name(id), f"figures/{id}-1.svg"]
         self._owned.require_room_for(names)
-        self._stored()
 
     def save(self, results: Document, certificate: Document | None) -> bool:
         """Add the one claim in `results`. False if it was cut short, and a finished one stays."""
@@ -52,7 +51,7 @@ class ReportFolder:
             # This comes last, so that it never refers to a file that is not there yet.
             merged = results | {"claims": self._in_order(entries | {id: entry})}
             files[RESULTS] = to_json(merged) + "\n"
-            self._owned.write(files, outdated=lambda name: _claim_of(name) == id)
+            self._owned.write(files, outdated=lambda name: name == _certificate_name(id))
         self._changed = True
         return True
 
@@ -65,7 +64,8 @@ class ReportFolder:
             from hsgcheck.report.pages import report_files
 
             with self._locked() as stored:
-                self._owned.write(report_files(stored))
+                files = report_files(stored)
+                self._owned.write(files, outdated=lambda name: name.startswith("figures/"))
 
     def _in_order(self, entries: Mapping[str, Document]) -> list[Document]:
         """This run's claims take the places that they fill in its order, whichever ended first."""
@@ -93,11 +93,17 @@ class ReportFolder:
         return stored
 
 
+def require_showable(results: Document) -> None:
+    """Raise whatever storing and drawing these results would raise."""
+    from hsgcheck.report.pages import report_files
+
+    report_files(json.loads(to_json(results)))
+
+
 def _certificate_name(id: str) -> str:
     return f"certificates/{id}.json"
 
 
-def _claim_of(name: str) -> str | None:
-    """The id of the claim to which a certificate or a figure belongs."""
-    found = re.fullmatch(r"certificates/(.+)\.json|figures/(.+)-\d+\.svg", name)
-    return found[1] or found[2] if found else None
+def _claim_shown_in(figure: str) -> str:
+    """The claim's id, from a name of the form figures/ID-NUMBER.svg."""
+    return figure.removeprefix("figures/").rpartition("-")[0]

@@ -1,7 +1,6 @@
 """Running a list of checks: the selection, the report, replay files and baselines."""
 
 import hashlib
-import math
 import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -30,6 +29,7 @@ from hsgcheck.testing.supervised import results_of
 FilePath = str | PathLike[str]
 
 BASELINE_RUNS, BASELINE_TOLERANCE = 200, 0.1
+SAFETY_NET_SECONDS = 600
 
 
 class Suite(NamedTuple):
@@ -119,7 +119,9 @@ def run_suite(
     """
     __tracebackhide__ = True
     effort = choice("effort", effort, EFFORTS)
-    limit = math.inf if time_limit is None else real("time limit", time_limit, positive=True)
+    limit = (
+        SAFETY_NET_SECONDS if time_limit is None else real("time limit", time_limit, positive=True)
+    )
     with located("seed"):
         seed = to_whole(seed, 0, 2**63)
     if save_baseline:

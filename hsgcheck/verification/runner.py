@@ -23,6 +23,7 @@ OVERALL_ERROR, ERROR_SHARES = 1e-6, 100
 class Checked(NamedTuple):
     """A result is not `finished` if Ctrl-C, the time limit or a lost worker ended its check."""
 
+    claim: Claim
     result: Result
     finished: bool
 
@@ -89,7 +90,7 @@ def _checked(claim: Claim, attempt: Attempt, seconds: float) -> Checked:
         raise attempt.job.error
     result = result_of(claim, attempt)
     if not result.interrupted:
-        return Checked(result, finished=bool(attempt.found))
+        return Checked(claim, result, finished=bool(attempt.found))
     by_ctrl_c = attempt.job.deadline.passed
     scope = f"{result.scope} ({'interrupted' if by_ctrl_c else f'time limit of {seconds:g} s'})"
-    return Checked(replace(result, scope=scope, interrupted=by_ctrl_c), finished=False)
+    return Checked(claim, replace(result, scope=scope, interrupted=by_ctrl_c), finished=False)

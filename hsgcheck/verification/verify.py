@@ -1,6 +1,6 @@
 """`verify`: from a choice of claims to their results, and to a report if one is wanted."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -11,14 +11,15 @@ from typing import Any, NamedTuple
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.effort import EFFORTS, TIME_LIMIT, at_effort
 from hsgcheck.checking.results import Result
-from hsgcheck.errors import InputError, located, unknown
+from hsgcheck.errors import InputError, described, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.documents import read_json
 from hsgcheck.formats.schema import FORMAT
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, real
 from hsgcheck.papers import built_in_claims, claims_in_file, select
-from hsgcheck.report.folder import ReportFolder
+from hsgcheck.recheck.published import RESERVED_PREFIXES
+from hsgcheck.report.folder import ReportFolder, require_showable
 from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.workers import Workers
 from hsgcheck.verification.attempts import Cores
@@ -109,37 +110,59 @@ def verify(
         folder.require_room()
     # Writing over the expected verdicts would make the next run pass, so they are compared first.
     held_back = folder and expect and folder.results_file.resolve() == Path(expect).resolve()
-    listener = listener or Listener()
-    ended: dict[str, Checked] = {}
-    kept: list[str] = []
-
-    def save(checked: Checked) -> None:
-        result = checked.result
-        alone = replace(run, claims=(result,), unfinished=() if checked.finished else (result.id,))
-        if folder and not folder.save(alone.document(), result.certificate_document):
-            kept.append(result.id)
+    listener, record = listener or Listener(), _Record(run, folder)
 
     checking = check_all(selected, effort, seed, cores, seconds, killable, listener.progress)
     with interruptible(), folder or nullcontext(), closing(checking):
         for checked in checking:
-            ended[checked.result.id] = checked
+            result = record.add(checked)
             if not held_back:
-                save(checked)
-            listener.finished(checked.result, len(selected))
-        in_order = [ended.get(claim.id) or _not_run(claim) for claim in selected]
-        results = [checked.result for checked in in_order]
-        differences = () if expected is None else _differences(results, expected, whole=not named)
+                record.save(result.id)
+            listener.finished(result, len(selected))
+        done = record.of(selected)
+        differences = () if expected is None else _differences(done.claims, expected, not named)
         if held_back and not differences:
-            for checked in ended.values():
-                save(checked)
-    return replace(
-        run,
-        claims=tuple(results),
-        differences=differences,
-        out=folder.path if folder and ended and not (held_back and differences) else None,
-        unfinished=tuple(checked.result.id for checked in in_order if not checked.finished),
-        kept=tuple(kept),
-    )
+            for id in record.ended:
+                record.save(id)
+    return replace(done, differences=differences, out=record.out, kept=tuple(record.kept))
+
+
+class _Record:
+    """The results of a `run` as they end, and what became of them in the folder."""
+
+    def __init__(self, run: Verification, folder: ReportFolder | None) -> None:
+        self.run, self.folder = run, folder
+        self.ended: dict[str, Checked] = {}
+        self.kept: list[str] = []
+        self.out: Path | None = None
+
+    def add(self, checked: Checked) -> Result:
+        """A user's plot that cannot be drawn becomes an error, as it would break the report."""
+        claim = checked.claim
+        self.ended[claim.id] = checked
+        if self.folder and checked.result.plots and not claim.id.startswith(RESERVED_PREFIXES):
+            try:
+                require_showable(self.of([claim]).document())
+            except Exception as error:
+                failed = Result.of(claim, "error", "its plot is faulty", error=described(error))
+                self.ended[claim.id] = checked._replace(result=failed)
+        return self.ended[claim.id].result
+
+    def save(self, id: str) -> None:
+        if self.folder:
+            claim, result, _ = self.ended[id]
+            if not self.folder.save(self.of([claim]).document(), result.certificate_document):
+                self.kept.append(id)
+            self.out = self.folder.path
+
+    def of(self, claims: Iterable[Claim]) -> Verification:
+        """The run as if it had just these claims."""
+        chosen = [self.ended.get(claim.id) or _not_run(claim) for claim in claims]
+        return replace(
+            self.run,
+            claims=tuple(checked.result for checked in chosen),
+            unfinished=tuple(checked.claim.id for checked in chosen if not checked.finished),
+        )
 
 
 def safety_net(effort: str) -> float:
@@ -148,7 +171,8 @@ def safety_net(effort: str) -> float:
 
 
 def _not_run(claim: Claim) -> Checked:
-    return Checked(Result.of(claim, "inconclusive", "not run", interrupted=True), finished=False)
+    result = Result.of(claim, "inconclusive", "not run: interrupted", interrupted=True)
+    return Checked(claim, result, finished=False)
 
 
 def gather(named: list[str | Claim], files: Iterable[Path]) -> list[Claim]:
@@ -194,7 +218,7 @@ def _verdicts_in(path: Path, built_in: bool) -> dict[str, _Expected]:
 
 
 def _differences(
-    results: list[Result], expected: dict[str, _Expected], whole: bool
+    results: Sequence[Result], expected: dict[str, _Expected], whole: bool
 ) -> tuple[str, ...]:
     """If the run is `whole`, a claim that it should have had and did not is a difference too."""
     found = {result.id: result.verdict for result in results}

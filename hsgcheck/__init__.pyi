@@ -12,6 +12,7 @@ from .checking.effort import by_effort as by_effort
 from .checking.evidence import Constant as Constant
 from .checking.evidence import Plot as Plot
 from .checking.evidence import Series as Series
+from .checking.evidence import Shade as Shade
 from .checking.evidence import Table as Table
 from .checking.experiments import Experiments as Experiments
 from .checking.results import Result as Result
@@ -21,6 +22,7 @@ from .concepts.dynamics import dynamics as dynamics
 from .concepts.dynamics import improvement_cycle as improvement_cycle
 from .concepts.dynamics import improvement_graph as improvement_graph
 from .concepts.profiles import Move as Move
+from .concepts.profiles import Profile as Profile
 from .engines.proof_steps import identity as identity
 from .engines.proof_steps import inequality as inequality
 from .engines.proof_steps import lemma as lemma
@@ -42,6 +44,7 @@ from .learning.repeated_games.reference import Ucb1 as Ucb1
 from .learning.repeated_games.turn_taking import TurnTaking as TurnTaking
 from .learning.repeated_games.ucb_ne import UcbNe as UcbNe
 from .learning.results import Simulation as Simulation
+from .learning.results import Trace as Trace
 from .learning.run_domain import Run as Run
 from .learning.run_domain import Runs as Runs
 from .learning.simulate import simulate as simulate
@@ -64,16 +67,18 @@ from .models.skill_games.solvers.solution import Solution as Solution
 from .models.skill_games.strategic_form import to_gambit as to_gambit
 from .models.skill_games.strategic_form import to_nashpy as to_nashpy
 from .models.skill_games.strategic_form import to_nfg as to_nfg
-from .models.welfare.algorithms.continuous import Fractional as Fractional
+from .models.welfare.algorithms.fractional import Fractional as Fractional
 from .models.welfare.algorithms.offline import Allocated as Allocated
 from .models.welfare.algorithms.offline import allocate as allocate
 from .models.welfare.domain import Problems as Problems
 from .models.welfare.generate import random_problem as random_problem
+from .models.welfare.model import Allocation as Allocation
 from .models.welfare.model import Bidder as Bidder
 from .models.welfare.model import Problem as Problem
 from .models.welfare.oracle import Oracle as Oracle
 from .models.welfare.solvers.optimum import BestAllocation as BestAllocation
 from .models.welfare.solvers.worst_greedy import WorstCase as WorstCase
+from .models.welfare.solvers.worst_greedy import worst_greedy_loss as worst_greedy_loss
 from .models.welfare.solvers.worst_greedy import worst_greedy_ratio as worst_greedy_ratio
 from .models.welfare.valuations import Additive as Additive
 from .models.welfare.valuations import BudgetAdditive as BudgetAdditive

@@ -9,6 +9,7 @@ from typing import Any
 
 from hsgcheck.errors import InputError
 
+Exact = int | Fraction
 # What users may give as a number: text is a decimal or "p/q".
 NumberLike = int | float | Fraction | Decimal | str
 

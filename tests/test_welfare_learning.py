@@ -7,6 +7,7 @@ from scipy import stats
 import hsgcheck as h
 from hsgcheck.learning.noise import NOISE_MODELS
 from hsgcheck.learning.repeated_allocation.market import AllocationSetting, Market
+from hsgcheck.papers.swp import formulas
 from tests.support import CASES, case
 
 
@@ -93,3 +94,12 @@ def test_commands(cli):
     for bad in ("--learner ucb-ne", "--delta 0.1", "--eta many", "--learner ucb --rounds 1e18"):
         assert cli("simulate", file, *bad.split()).status == 2
     assert cli("gap", file, "--profile", "[0, 0]").status == 2
+
+
+@pytest.mark.parametrize(
+    ("agents", "items", "rounds"), [(1, 2, 100), (2, 2, 10**9), (3, 2, 10**15)]
+)
+def test_the_simulator_plays_as_often_as_the_papers_formulas_say(agents, items, rounds):
+    delta, eta = formulas.printed_delta(agents, items), formulas.printed_eta(agents, items)
+    result = h.simulate(h.random_problem(agents, items), rounds=rounds)
+    assert result.plays == formulas.printed_plays(agents, rounds, float(delta), eta)

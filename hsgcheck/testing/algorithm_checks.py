@@ -12,9 +12,8 @@ from hsgcheck.exact import to_fraction
 from hsgcheck.models.welfare.algorithms.expectation import Algorithm, exact_mean
 from hsgcheck.models.welfare.algorithms.offline import algorithm_named, allocate, oracle_with
 from hsgcheck.models.welfare.domain import Problems
-from hsgcheck.models.welfare.generate import item_names, random_problem
+from hsgcheck.models.welfare.generate import diagonal_problem, item_names, random_problem
 from hsgcheck.models.welfare.model import Bidder, Problem
-from hsgcheck.models.welfare.samples import diagonal
 from hsgcheck.models.welfare.valuations import Additive, BudgetAdditive
 from hsgcheck.solvers import optimum
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
@@ -31,7 +30,7 @@ def telling_problems() -> Iterator[Problem]:
     for size in (2, 3, 4):
         items = item_names(size)
         alike = dict.fromkeys(items, 1)
-        yield diagonal(size, size, Fraction(1))
+        yield diagonal_problem(size, size, Fraction(1))
         for eager in (0, size - 1):  # one agent bids most for every item, but wants only one
             wishes = [Fraction(11, 10) if agent == eager else 1 for agent in range(size)]
             yield Problem(items, [BudgetAdditive(dict.fromkeys(items, w), w) for w in wishes])

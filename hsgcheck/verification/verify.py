@@ -17,13 +17,14 @@ from hsgcheck.formats.documents import read_json
 from hsgcheck.formats.schema import FORMAT
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, real
-from hsgcheck.papers import built_in_claims, claims_in_file, select
+from hsgcheck.papers import built_in_claims
 from hsgcheck.recheck.published import RESERVED_PREFIXES
 from hsgcheck.report.folder import ReportFolder, require_showable
 from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.workers import Workers
 from hsgcheck.verification.attempts import Cores
 from hsgcheck.verification.runner import Checked, check_all
+from hsgcheck.verification.selection import claims_in_file, select
 
 FilePath = str | PathLike[str]
 

@@ -32,15 +32,7 @@ class Exploration(NamedTuple):
     luck: Fraction = Fraction(0)
 
 
-def printed_delta(agents: Any, items: Any) -> Any:
-    return (4 * agents * items + items) * (agents - 1) * Fraction(1) / agents
-
-
-def printed_eta(agents: Any, items: Any) -> Any:
-    return (agents * items) ** 8
-
-
-def printed_plays(agents: int, rounds: int, delta: float, eta: float) -> int:
+def _plays(agents: int, rounds: int, delta: float, eta: float) -> int:
     """Section 5.1's m. It is 0 for one agent, or one round, and one play is needed even so."""
     plays = (delta * rounds * agents / eta) ** (2 / 3) * math.log(rounds) ** (1 / 3) / 2
     return max(math.ceil(plays), 1)
@@ -65,10 +57,11 @@ def explore_then_commit(
     setting, problem = market.setting, market.problem
     algorithm = algorithm_named(offline, options)
     if plays is None:
-        sizes = setting.agents, setting.items
-        delta = real("sensitivity", printed_delta(*sizes) if sensitivity is None else sensitivity)
+        agents, items = setting.agents, setting.items
+        printed = (4 * agents * items + items) * Fraction(agents - 1, agents)
+        delta = real("sensitivity", printed if sensitivity is None else sensitivity)
         queries = _eta(eta, setting, lambda: _distinct_queries(market, algorithm, rng))
-        plays = printed_plays(setting.agents, setting.rounds, delta, queries)
+        plays = _plays(setting.agents, setting.rounds, delta, queries)
     with located("plays"):
         plays = to_whole(plays, 1, 10**30)
 
@@ -93,7 +86,7 @@ def explore_then_commit(
 def _eta(given: Any, setting: AllocationSetting, count: Callable[[], int]) -> float:
     word = str(given).strip().lower()
     if word == "printed":
-        return printed_eta(setting.agents, setting.items)
+        return (setting.agents * setting.items) ** 8
     if word == "practical":
         return max(count(), 1)
     return real('eta ("printed", "practical" or a number)', given, positive=True)

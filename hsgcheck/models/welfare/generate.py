@@ -73,6 +73,13 @@ FAMILIES: dict[str, Maker] = {
 }
 
 
+def diagonal_problem(agents: int, items: int, value: Fraction) -> Problem:
+    """A problem in which every mistake shows: each item is worth `value` to one agent alone."""
+    names = item_names(items)
+    own_items = (names[agent::agents] for agent in range(agents))
+    return Problem(names, [v.Additive(dict.fromkeys(own, value)) for own in own_items])
+
+
 def random_problem(
     agents: int,
     items: int,

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hsgcheck.checking.claim import Paper, claim
+from hsgcheck import Paper, claim
 
 PAPER = Paper(
     "Online Learning for Decentralized Multi-Agent Planning in Repeated Hedonic Skill Games",

@@ -1,20 +1,31 @@
 """What Algorithms 1 and 2 promise to return."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Any
 
-from hsgcheck import Constant, Games, Numbers, Proof, all_of, by_effort, implies, inequality
-from hsgcheck.checking.claim import Findings
-from hsgcheck.exact import to_fraction
+from hsgcheck import (
+    Constant,
+    Game,
+    Games,
+    Numbers,
+    Proof,
+    Truth,
+    all_of,
+    by_effort,
+    implies,
+    inequality,
+)
+from hsgcheck.authoring import Findings, named, recorded, to_fraction
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import DELTA, EPSILON, bonus, step_bound
-from hsgcheck.recheck.published import PURE_PLAY, SECOND_ROUND
-from hsgcheck.symbolic.quantities import named, quantity
+from hsgcheck.papers.hsg.premises import PURE_PLAY, SECOND_ROUND
+
+Estimates = Sequence[Sequence[Fraction]]  # by agent and label
 
 
-def estimate_tables(*shapes: tuple[int, int]) -> list[Any]:
+def estimate_tables(*shapes: tuple[int, int]) -> list[Estimates]:
     """Every table of agents by labels with entries 0, 1/2 and 1."""
     entries = (Fraction(0), Fraction(1, 2), Fraction(1))
     return [table for n, q in shapes for table in product(product(entries, repeat=q), repeat=n)]
@@ -43,7 +54,9 @@ def estimate_tables(*shapes: tuple[int, int]) -> list[Any]:
         ],
     ),
 )
-def returns_near_best(estimates: Any, epsilon: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def returns_near_best(
+    estimates: Estimates, epsilon: Fraction, *, factor: Fraction = Fraction(1)
+) -> Truth:
     r"""ε-BRD returns a profile within ε of each agent's best estimate
 
     If $\lceil n\, u_{\max} / \varepsilon \rceil \ge n$, Algorithm 2 returns a pure profile $x$ with
@@ -74,15 +87,15 @@ def returns_near_best(estimates: Any, epsilon: Any, *, factor: Fraction = Fracti
     instead=["hsg.algorithm-2"],
 )
 def always_returns(
-    game: Any, *, epsilon: Fraction = Fraction(1), rounds: int = 500, delta: Fraction = DELTA
-) -> Any:
+    game: Game, *, epsilon: Fraction = Fraction(1), rounds: int = 500, delta: Fraction = DELTA
+) -> Truth:
     r"""ε-BRD always returns
 
     For every $\varepsilon \in (0,1]$, Algorithm 2 reaches its line 8 on UCB-NE's estimates.
     """
     agents = len(game.agents)
     lead_of_unplayed = bonus(agents, rounds, delta) - bonus(agents, rounds, delta, plays=2)
-    everyone_moves = all_of(quantity(rounds) >= 2, lead_of_unplayed - game.max_utility > epsilon)
+    everyone_moves = all_of(recorded(rounds) >= 2, lead_of_unplayed - game.max_utility > epsilon)
     return implies(everyone_moves, math.ceil(step_bound(game, epsilon)) >= agents)
 
 
@@ -106,7 +119,7 @@ def output_gap(found: Findings) -> list[Constant]:
     repair="The output is within ε of each agent's best optimistic estimate.",
     instead=["hsg.algorithm-2"],
 )
-def output_is_stable(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def output_is_stable(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""UCB-NE's output is an ε-equilibrium
 
     In every game, the profile $\sigma^{T+1}$ that Algorithm 1 returns has a Nash gap of at most

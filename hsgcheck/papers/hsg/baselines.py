@@ -5,15 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from hsgcheck import Constant, Experiments, Plot, Table, by_effort, mrta_game, optimum, simulate
-from hsgcheck.checking.claim import Findings
-from hsgcheck.engines.statistical import failure_interval
+from hsgcheck import (
+    Constant,
+    Experiments,
+    Game,
+    Plot,
+    Table,
+    Truth,
+    by_effort,
+    mrta_game,
+    optimum,
+    simulate,
+)
+from hsgcheck.authoring import Evidence, Findings, failure_interval
 from hsgcheck.papers.hsg import paper_claim
+from hsgcheck.papers.hsg.measurements import LEARNER_NAMES, Options, mean_series
 from hsgcheck.papers.hsg.sensitivity import OPEN_CHOICES, SETTING, seeds_of
-from hsgcheck.papers.measurements import LEARNER_NAMES, mean_series
 
 RIVALS = ("ucb-ne", "eps-greedy", "thompson")
-UCB_CHOICES: dict[str, dict[str, Any]] = {
+UCB_CHOICES: dict[str, Options] = {
     "random ties": {"ties": "random"},
     "a common first label": {"first": 0},
     "the bonus times u_max": {"scaled": True},
@@ -21,7 +31,9 @@ UCB_CHOICES: dict[str, dict[str, Any]] = {
 REGRET = "Regret is the gap of the profiles drawn, so that all three are scored alike."
 
 
-def scores(game: Any, seed: Any, noise_model: str = "gaussian", **ucb: Any) -> np.ndarray:
+def scores(
+    game: Game, seed: int | np.random.Generator, noise_model: str = "gaussian", **ucb: Any
+) -> np.ndarray:
     """Per learner, minus its regret and its welfare: more is better in both."""
     results = (
         simulate(
@@ -36,11 +48,11 @@ def leads(table: np.ndarray) -> bool:
     return bool((table[0] > table[1:]).all())
 
 
-def ranks_first(comparison: str, rng: Any, *, unit_values: bool = False) -> Any:
+def ranks_first(comparison: str, rng: np.random.Generator, *, unit_values: bool = False) -> Truth:
     return leads(scores(mrta_game(5, 3, 2, unit_values=unit_values, seed=rng), rng))
 
 
-def by_round(found: Findings) -> Iterator[Any]:
+def by_round(found: Findings) -> Iterator[Evidence]:
     seeds, marks = seeds_of(found, by_effort(10, 100, 1000)), np.arange(20, 501, 20)
     games = [mrta_game(5, 3, 2, seed=seed) for seed in seeds]
     regrets, welfares, ends = [], [], []
@@ -79,8 +91,10 @@ one_game = paper_claim(
 )(ranks_first)
 
 
-def under_other_choices(found: Findings) -> Iterator[Any]:
-    settings: dict[str, tuple[Any, Any]] = {name: (game, {}) for name, game in OPEN_CHOICES.items()}
+def under_other_choices(found: Findings) -> Iterator[Evidence]:
+    settings: dict[str, tuple[Options, Options]] = {
+        name: (game, {}) for name, game in OPEN_CHOICES.items()
+    }
     settings |= {f"durations, q = 5, {name}": ({}, play) for name, play in UCB_CHOICES.items()}
     settings["durations, q = 5, clipped noise"] = {}, {"noise_model": "clipped"}
     seeds, rows, leading = seeds_of(found, by_effort(5, 50, 500)), [], []
@@ -89,7 +103,8 @@ def under_other_choices(found: Findings) -> Iterator[Any]:
         means = tables.mean(axis=0)
         cells = (" / ".join(f"{abs(mean):.3g}" for mean in column) for column in means.T)
         rows.append([name, *cells, f"{np.mean(list(map(leads, tables))):.0%}"])
-        leading += [name] * leads(means)
+        if leads(means):
+            leading.append(name)
     yield Constant(
         "Settings in which UCB-NE leads in both means",
         "",

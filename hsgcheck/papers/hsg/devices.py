@@ -3,12 +3,8 @@
 import math
 from fractions import Fraction
 
-from hsgcheck import Game, largest, smallest
-from hsgcheck.concepts.dynamics import successors
-from hsgcheck.concepts.profiles import Profile, canonical
-from hsgcheck.models.skill_games.model import plain_game
-from hsgcheck.symbolic.probe import primitive
-from hsgcheck.symbolic.quantities import named
+from hsgcheck import Game, Profile, largest, smallest
+from hsgcheck.authoring import canonical, named, plain_game, successors, unrecorded
 
 
 def utility_range(game: Game, agent: int) -> tuple[Fraction, Fraction]:
@@ -29,7 +25,7 @@ def least_lockstep_gap(game: Game) -> Fraction:
 def nearest_gap(game: Game, start: Profile, epsilon: Fraction, rule: str) -> Fraction:
     """The least gap within ceil(n u_max / epsilon) steps of `rule`, in any order of moves."""
     seen, frontier, steps = {start}, {start}, 0
-    with primitive():
+    with unrecorded():
         while frontier and steps * epsilon < len(game.agents) * game.max_utility:
             frontier = {y for x in frontier for y in successors(game, x, rule, epsilon)} - seen
             seen, steps = seen | frontier, steps + 1

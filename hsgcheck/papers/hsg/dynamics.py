@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Constant, Games, Proof, Table, by_effort, solve, worst
-from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.effort import at_effort
+from hsgcheck import Constant, Game, Games, Proof, Table, Truth, by_effort, solve, worst
+from hsgcheck.authoring import Evidence, Findings, at_effort
 from hsgcheck.papers.hsg import paper_claim
 
 
@@ -20,7 +18,7 @@ from hsgcheck.papers.hsg import paper_claim
     repair="Let the agent that gains most move. No cycle of that rule is known.",
     instead=["hsg.largest-gain.singleton-agents"],
 )
-def better_responses(game: Any) -> Any:
+def better_responses(game: Game) -> Truth:
     r"""With singleton agents, better responses converge
 
     If $|S_i| = 1$ for every agent $i$, every sequence of improving moves is finite.
@@ -34,7 +32,7 @@ def better_responses(game: Any) -> Any:
     source="Lemma 1 and Theorem 1",
     origin="extension",
 )
-def largest_gains(game: Any, *, rule: str = "largest-gain") -> Any:
+def largest_gains(game: Game, *, rule: str = "largest-gain") -> Truth:
     r"""With singleton agents, moves of the largest gain converge
 
     If $|S_i| = 1$ for every agent $i$, every sequence of improving moves, each of which gains the
@@ -43,7 +41,7 @@ def largest_gains(game: Any, *, rule: str = "largest-gain") -> Any:
     return game.converges(rule)
 
 
-def tight_prices(found: Findings) -> Iterator[Any]:
+def tight_prices(found: Findings) -> Iterator[Evidence]:
     agents, skills = found.domain.agents, found.domain.skills
     general = at_effort(by_effort(2, 2, 3), found.effort)
     classes = [
@@ -57,7 +55,8 @@ def tight_prices(found: Findings) -> Iterator[Any]:
 
     def cell(ratio: str, domain: Games) -> str:
         case = worst(ratio, domain, workers=1)
-        marks = ["a limit, not attained"] * (not case.attained) + ["at least"] * (not case.complete)
+        marks = [] if case.attained else ["a limit, not attained"]
+        marks += [] if case.complete else ["at least"]
         return f"{case.value} ({', '.join(marks)})" if marks else str(case.value)
 
     rows = [
@@ -77,7 +76,7 @@ def tight_prices(found: Findings) -> Iterator[Any]:
     "other small classes.",
     measure=tight_prices,
 )
-def price_of_anarchy(game: Any, *, most: Fraction = Fraction(5, 4)) -> Any:
+def price_of_anarchy(game: Game, *, most: Fraction = Fraction(5, 4)) -> Truth:
     r"""In small games with singleton tasks and two labels, the price of anarchy is at most 5/4
 
     With singleton tasks, $q = 2$, $n \le 4$ and $k \le 3$, every pure equilibrium has at least

@@ -1,9 +1,8 @@
 """Which equilibria a general game has."""
 
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Games, Proof, by_effort, inequality, nash_gap
+from hsgcheck import Game, Games, Proof, Truth, by_effort, inequality, nash_gap
 from hsgcheck.papers.hsg import paper_claim
 
 
@@ -14,7 +13,7 @@ from hsgcheck.papers.hsg import paper_claim
     existence=True,
     proof=Proof("no-pure-equilibrium.md"),
 )
-def no_pure_equilibrium(game: Any) -> Any:
+def no_pure_equilibrium(game: Game) -> Truth:
     r"""Some game has no pure equilibrium
 
     There is a game in which, at every $x \in [q]^n$, some agent gains by changing its label.
@@ -38,7 +37,7 @@ def no_pure_equilibrium(game: Any) -> Any:
         ],
     ),
 )
-def mixed_equilibrium(game: Any, *, tilt: Fraction = Fraction(0)) -> Any:
+def mixed_equilibrium(game: Game, *, tilt: Fraction = Fraction(0)) -> Truth:
     r"""A mixed equilibrium always exists
 
     In every game, the profile with $\sigma_i(\ell) = 1/q$ for all $i$ and $\ell$ is an exact Nash

@@ -1,15 +1,14 @@
 """Lemma 1, which the paper cites from Gourvès and Monaco."""
 
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Games, Proof, by_effort, forall, identity, lemma
+from hsgcheck import Game, Games, Profile, Proof, Truth, by_effort, forall, identity, lemma
 from hsgcheck.papers.hsg import paper_claim
 
 
-def potential(game: Any, profile: Any) -> Any:
+def potential(game: Game, profile: Profile) -> Fraction:
     """With singleton tasks: the sum over coalitions and tasks of v(j) H(holders of its skill)."""
-    total = 0
+    total = Fraction(0)
     for task in game.tasks:
         holders = [
             x for x, agent in zip(profile, game.agents, strict=True) if task.skills <= agent.skills
@@ -19,8 +18,8 @@ def potential(game: Any, profile: Any) -> Any:
     return total
 
 
-def potential_is_exact(game: Any) -> Any:
-    def tracks_gains(profile: Any) -> Any:
+def potential_is_exact(game: Game) -> Truth:
+    def tracks_gains(profile: Profile) -> Truth:
         before = potential(game, profile)
         moves = game.moves(profile)
         return forall(moves, lambda move: potential(game, move.after) - before == game.gain(move))
@@ -50,7 +49,7 @@ POTENTIAL_STEPS = [
     source="Lemma 1",
     proof=Proof("lemma-1.md", POTENTIAL_STEPS),
 )
-def singleton_tasks(game: Any) -> Any:
+def singleton_tasks(game: Game) -> Truth:
     r"""With singleton tasks, a pure equilibrium exists
 
     If $|S_j| = 1$ for every task $j$, the game has a pure Nash equilibrium.
@@ -64,7 +63,7 @@ def singleton_tasks(game: Any) -> Any:
     source="Lemma 1",
     reading="The paper cites a proof for every size, which was not rechecked here.",
 )
-def singleton_agents(game: Any) -> Any:
+def singleton_agents(game: Game) -> Truth:
     r"""With singleton agents, a pure equilibrium exists
 
     If $|S_i| = 1$ for every agent $i$, the game has a pure Nash equilibrium.

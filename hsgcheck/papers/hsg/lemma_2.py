@@ -3,27 +3,43 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Constant, Games, Numbers, Plot, Proof, Series, all_of, forall, implies, log
-from hsgcheck.checking.claim import Findings
-from hsgcheck.exact import to_fraction
+from hsgcheck import (
+    Constant,
+    Game,
+    Games,
+    Numbers,
+    Plot,
+    Proof,
+    Series,
+    Truth,
+    all_of,
+    forall,
+    implies,
+    log,
+)
+from hsgcheck.authoring import (
+    Evidence,
+    Findings,
+    approximate,
+    for_long_horizons,
+    named,
+    recorded,
+    to_fraction,
+    unrecorded,
+)
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import utility_range
 from hsgcheck.papers.hsg.formulas import DELTA, bonus, confidence_term
-from hsgcheck.papers.measurements import for_long_horizons
-from hsgcheck.recheck.published import ONE_ESTIMATE
-from hsgcheck.symbolic.functions import approximate
-from hsgcheck.symbolic.probe import primitive
-from hsgcheck.symbolic.quantities import named, quantity
+from hsgcheck.papers.hsg.premises import ONE_ESTIMATE
 
 
-def width_by_round(game: Any, rounds: int, delta: Fraction) -> Any:
+def width_by_round(game: Game, rounds: int, delta: Fraction) -> Fraction:
     """The widest that the interval of an agent's most played label can be."""
-    return 2 * bonus(len(game.agents), rounds, delta, math.ceil(quantity(rounds) / game.coalitions))
+    return 2 * bonus(len(game.agents), rounds, delta, math.ceil(recorded(rounds) / game.coalitions))
 
 
-def width_against_spread(found: Findings) -> Iterator[Any]:
+def width_against_spread(found: Findings) -> Iterator[Evidence]:
     game, rounds, delta = found.witness, found.where["rounds"], found.where["delta"]
     least, most = map(approximate, utility_range(game, found.where["agent"]))
     yield Constant(
@@ -53,28 +69,30 @@ def width_against_spread(found: Findings) -> Iterator[Any]:
     "notation of Eq 8 suggests, or keep an estimate per profile, which needs the others' labels.",
     instead=["hsg.lemma-2.per-label", "hsg.lemma-2.per-profile", "hsg.lemma-2.martingale"],
 )
-def every_profile(game: Any, *, delta: Fraction = DELTA) -> Any:
+def every_profile(game: Game, *, delta: Fraction = DELTA) -> Truth:
     r"""The bonus covers the mean of every profile
 
     With probability at least $1 - \delta$, for all $t \le T$, all agents $i$ and all profiles $x$,
     $|\hat u_i^t(x) - \bar u_i(x)| \le \hat b_i^t(x)$.
     """
 
-    def covered(agent: int) -> Any:
+    def covered(agent: int) -> Truth:
         least, most = utility_range(game, agent)
         return for_long_horizons(lambda rounds: most - least <= width_by_round(game, rounds, delta))
 
-    premise = all_of(game.max_utility <= 1, quantity(delta) < 1)
+    premise = all_of(game.max_utility <= 1, recorded(delta) < 1)
     return implies(premise, lambda: forall(range(len(game.agents)), covered))
 
 
-def miss_probability(max_utility: Any, chance: Any, rounds: Any, delta: Fraction) -> Any:
+def miss_probability(
+    max_utility: Fraction, chance: Fraction, rounds: int, delta: Fraction
+) -> Fraction:
     """How likely Eq 4 is to miss in some round, for one agent whose reward is u_max or 0."""
     unmissed = [Fraction(1)]  # by the number of rewards of u_max so far
     p, room = to_fraction(chance), log(confidence_term(1, rounds, delta))
 
     def covered(plays: int, error: Fraction) -> bool:
-        with primitive():
+        with unrecorded():
             return bool(plays * error**2 <= room)
 
     for plays in range(1, rounds + 1):
@@ -111,7 +129,9 @@ def scale_threshold(found: Findings) -> list[Constant]:
     repair="Multiply the bonus by u_max. Unscaled, it is safe up to u_max = √2 for one agent.",
     instead=["hsg.lemma-2.per-label"],
 )
-def any_scale(max_utility: Any, chance: Any, rounds: Any, *, delta: Fraction = DELTA) -> Any:
+def any_scale(
+    max_utility: Fraction, chance: Fraction, rounds: int, *, delta: Fraction = DELTA
+) -> Truth:
     r"""Eq 4 as printed serves any u_max
 
     For rewards in $[0, u_{\max}]$ with a fixed mean $\bar u$, with probability at least $1-\delta$,

@@ -1,9 +1,8 @@
 """The union bound in the proof of Lemma 2."""
 
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Numbers, Proof, by_effort, identity, inequality, power
+from hsgcheck import Numbers, Proof, Truth, by_effort, identity, inequality, power
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import confidence_term
 
@@ -31,7 +30,7 @@ UNION_STEPS = [
 ]
 
 
-def union_bound(agents: Any, rounds: Any, delta: Any, exponent: Fraction) -> Any:
+def union_bound(agents: int, rounds: int, delta: Fraction, exponent: Fraction) -> Fraction:
     term = confidence_term(agents, rounds, delta)
     return 2 * agents**2 * rounds * power(term, -(exponent * agents**3))
 
@@ -46,7 +45,9 @@ def union_bound(agents: Any, rounds: Any, delta: Any, exponent: Fraction) -> Any
     repair="Use the exponent 2n³ of Eq 7, which the next sentence also names.",
     instead=["hsg.lemma-2.eq-8.corrected"],
 )
-def as_printed(agents: Any, rounds: Any, delta: Any, *, exponent: Fraction = Fraction(1, 2)) -> Any:
+def as_printed(
+    agents: int, rounds: int, delta: Fraction, *, exponent: Fraction = Fraction(1, 2)
+) -> Truth:
     r"""The right side of Eq 8 is at most δ
 
     For all $n$, $T$ and $\delta \in (0,1]$,
@@ -63,7 +64,9 @@ def as_printed(agents: Any, rounds: Any, delta: Any, *, exponent: Fraction = Fra
     reading="With the exponent of Eq 7.",
     proof=Proof("equation-8.md", UNION_STEPS),
 )
-def corrected(agents: Any, rounds: Any, delta: Any, *, exponent: Fraction = Fraction(2)) -> Any:
+def corrected(
+    agents: int, rounds: int, delta: Fraction, *, exponent: Fraction = Fraction(2)
+) -> Truth:
     r"""With the exponent 2n³, the right side of Eq 8 is at most δ
 
     For all $n$, $T$ and $\delta \in (0,1]$,

@@ -3,15 +3,24 @@
 import math
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
-from hsgcheck import Constant, Games, Proof, Runs, at_most, by_effort, identity, inequality
-from hsgcheck.checking.claim import Findings
-from hsgcheck.learning.repeated_games.estimates import largest_scaled_error
+from hsgcheck import (
+    Constant,
+    Games,
+    Proof,
+    Run,
+    Runs,
+    Truth,
+    at_most,
+    by_effort,
+    identity,
+    inequality,
+)
+from hsgcheck.authoring import Findings, approximate
 from hsgcheck.papers.hsg import paper_claim
+from hsgcheck.papers.hsg.estimates import largest_scaled_error
 from hsgcheck.papers.hsg.formulas import bonus
 from hsgcheck.papers.hsg.lemma_2_proof import UNION_STEPS
-from hsgcheck.symbolic.functions import approximate
 
 # Rewards of 0 or u_max are the hardest case for these bounds.
 WIDEST_NOISE = Runs(
@@ -33,12 +42,12 @@ def printed_radius(agents: int, rounds: int, delta: float) -> float:
     return approximate(bonus(agents, rounds, Fraction(str(delta))))
 
 
-def within_printed_radius(run: Any, width: Fraction, per_profile: bool) -> Any:
+def within_printed_radius(run: Run, width: Fraction, per_profile: bool) -> Truth:
     radius = width * run.max_utility * printed_radius(len(run.game.agents), run.rounds, run.delta)
     return at_most(largest_scaled_error(run.trace, per_profile=per_profile), radius)
 
 
-def within_azuma_radius(run: Any, width: Fraction) -> Any:
+def within_azuma_radius(run: Run, width: Fraction) -> Truth:
     radius = azuma_radius(len(run.game.agents), run.game.coalitions, run.rounds, run.delta)
     return at_most(largest_scaled_error(run.trace), width * run.max_utility * radius)
 
@@ -51,7 +60,7 @@ def within_azuma_radius(run: Any, width: Fraction) -> Any:
     "the rounds in which it was played, and the bonus is scaled by u_max as the proof says.",
     proof=Proof("lemma-2-repairs.md", UNION_STEPS),
 )
-def per_label(run: Any, *, width: Fraction = Fraction(1)) -> Any:
+def per_label(run: Run, *, width: Fraction = Fraction(1)) -> Truth:
     r"""The scaled bonus covers each label's average mean
 
     With probability at least $1-\delta$, for all $i$, $\ell$ and $t \le T$ with
@@ -83,7 +92,7 @@ def per_label(run: Any, *, width: Fraction = Fraction(1)) -> Any:
         ],
     ),
 )
-def per_profile(run: Any, *, width: Fraction = Fraction(1)) -> Any:
+def per_profile(run: Run, *, width: Fraction = Fraction(1)) -> Truth:
     r"""With per-profile counts, the scaled bonus covers every profile
 
     If Eq 3 and 4 count the plays of the whole profile $x$, then with probability at least
@@ -126,7 +135,7 @@ def how_much_wider(found: Findings) -> list[Constant]:
     ),
     measure=how_much_wider,
 )
-def martingale(run: Any, *, width: Fraction = Fraction(1)) -> Any:
+def martingale(run: Run, *, width: Fraction = Fraction(1)) -> Truth:
     r"""A much narrower radius covers each label's average mean
 
     With probability at least $1-\delta$, every estimate with $f \ge 1$ plays is always within
@@ -151,7 +160,7 @@ def martingale(run: Any, *, width: Fraction = Fraction(1)) -> Any:
     repair="Clip equally on both sides of the mean, as the noise model `bounded` does.",
     instead=["hsg.lemma-2.martingale"],
 )
-def clipped_noise(run: Any, *, width: Fraction = Fraction(1)) -> Any:
+def clipped_noise(run: Run, *, width: Fraction = Fraction(1)) -> Truth:
     r"""The narrower radius also serves clipped Gaussian noise
 
     With rewards $\min(\max(u_i(x) + 0.1 Z, 0), u_{\max})$ for standard normal $Z$, with probability

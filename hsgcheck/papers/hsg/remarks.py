@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Constant, Games, Numbers, Plot, Proof, Series, forall, implies
-from hsgcheck.checking.claim import Findings
+from hsgcheck import Constant, Game, Games, Numbers, Plot, Proof, Series, Truth, forall, implies
+from hsgcheck.authoring import Evidence, Findings, approximate
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import bonus
-from hsgcheck.recheck.published import CONSTANT_PLAY
-from hsgcheck.symbolic.functions import approximate
+from hsgcheck.papers.hsg.premises import CONSTANT_PLAY
 
 DELTAS = [Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(4, 5), Fraction(1)]
 
@@ -26,7 +24,7 @@ DELTAS = [Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(4, 5), Fra
     repair="Write $o(1)$ for $O(1)$.",
     instead=["hsg.theorem-2.average"],
 )
-def bounded_implies_vanishing(game: Any) -> Any:
+def bounded_implies_vanishing(game: Game) -> Truth:
     r"""An average regret of O(1) tends to 0
 
     If $\mathcal R_i^T = O(1)$ as $T \to \infty$, the regret per round converges to zero.
@@ -37,7 +35,7 @@ def bounded_implies_vanishing(game: Any) -> Any:
     )
 
 
-def bonus_by_delta(found: Findings) -> Iterator[Any]:
+def bonus_by_delta(found: Findings) -> Iterator[Evidence]:
     bonuses = [approximate(bonus(5, 500, delta)) for delta in DELTAS]
     change = 1 - bonuses[-1] / bonuses[0]
     yield Constant("Bonus from δ = 0.01 to 1, at n = 5, T = 500", "rises", f"falls by {change:.0%}")
@@ -55,7 +53,9 @@ def bonus_by_delta(found: Findings) -> Iterator[Any]:
     measure=bonus_by_delta,
     repair="A smaller δ gives a slightly larger bonus.",
 )
-def smaller_delta_explores_less(agents: Any, rounds: Any, smaller: Any, larger: Any) -> Any:
+def smaller_delta_explores_less(
+    agents: int, rounds: int, smaller: Fraction, larger: Fraction
+) -> Truth:
     r"""A smaller δ explores less
 
     If $\delta < \delta'$, the bonus of Eq 4 is no larger at $\delta$ than at $\delta'$.

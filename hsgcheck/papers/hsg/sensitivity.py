@@ -1,22 +1,20 @@
 """Figures 1 and 2: UCB-NE against δ, and against the size of the game."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from hsgcheck import Constant, Experiments, Table, by_effort, mrta_game, simulate
-from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.effort import at_effort
+from hsgcheck import Constant, Experiments, Game, Table, Truth, by_effort, mrta_game, simulate
+from hsgcheck.authoring import Evidence, Findings, at_effort
 from hsgcheck.papers.hsg import paper_claim
-from hsgcheck.papers.measurements import comparison_plots, mean_series
+from hsgcheck.papers.hsg.measurements import Options, comparison_plots, mean_series
 
 SETTING = (
     "Games follow MRTA-Benchmark's recipe, with durations as values and q = n, and runs have "
     "T = 500 and noise 0.1."
 )
 DELTAS = (0.01, 0.05, 0.1, 0.3, 0.5, 0.8, 1)
-OPEN_CHOICES: dict[str, dict[str, Any]] = {
+OPEN_CHOICES: dict[str, Options] = {
     "durations, q = 5": {},
     "durations, q = 2": {"coalitions": 2},
     "unit values, q = 5": {"unit_values": True},
@@ -24,7 +22,7 @@ OPEN_CHOICES: dict[str, dict[str, Any]] = {
 }
 
 
-def seeds_of(found: Findings, counts: Any) -> list[int]:
+def seeds_of(found: Findings, counts: int) -> list[int]:
     return (
         np.random.default_rng(found.seed)
         .integers(2**62, size=at_effort(counts, found.effort))
@@ -32,7 +30,7 @@ def seeds_of(found: Findings, counts: Any) -> list[int]:
     )
 
 
-def against_delta(found: Findings) -> Iterator[Any]:
+def against_delta(found: Findings) -> Iterator[Evidence]:
     rows = []
     for name, choices in OPEN_CHOICES.items():
         games = [
@@ -52,7 +50,8 @@ def against_delta(found: Findings) -> Iterator[Any]:
                 spread[1],
             ]
         )
-        yield from plots if not choices else ()
+        if not choices:
+            yield from plots
     yield Constant("Change in mean regret over all δ", "a sharp minimum at 0.1", rows[0][2])
     columns = [
         "Setting",
@@ -75,7 +74,7 @@ def against_delta(found: Findings) -> Iterator[Any]:
     underspecified=True,
     measure=against_delta,
 )
-def best_delta(comparison: str, rng: Any) -> Any:
+def best_delta(comparison: str, rng: np.random.Generator) -> Truth:
     r"""Regret is least at δ = 0.1, and welfare greatest at 0.8
 
     With $n = 5$, $k = 3$ and $m = 10$, UCB-NE has less regret at $\delta = 0.1$, and more welfare
@@ -93,25 +92,25 @@ def best_delta(comparison: str, rng: Any) -> Any:
 SIZES = {"agents": (5, 10, 15, 20, 50), "skills": (1, 2, 3, 4, 5), "tasks": (2, 4, 6, 8, 10)}
 
 
-def sized(axis: str, size: int, seed: Any, **choices: Any) -> Any:
+def sized(axis: str, size: int, seed: int | np.random.Generator, choices: Options) -> Game:
     sizes = {"agents": 5, "skills": 3, "tasks": 10, axis: size}
     return mrta_game(sizes["agents"], sizes["skills"], sizes["tasks"], **choices, seed=seed)
 
 
-def against_size(found: Findings) -> Iterator[Any]:
+def against_size(found: Findings) -> Iterator[Evidence]:
     seeds, trends = seeds_of(found, by_effort(3, 12, 100)), {}
     for axis, sizes in SIZES.items():
-        setups = [[(sized(axis, size, s), {"seed": s}) for size in sizes] for s in seeds]
+        setups = [[(sized(axis, size, s, {}), {"seed": s}) for size in sizes] for s in seeds]
         plots = comparison_plots(f"Against the number of {axis}", axis, sizes, setups)
         trends[axis] = plots[0].series[0].y[-1] / plots[0].series[0].y[0]
         yield from plots
     text = ", ".join(f"{axis} ×{ratio:.2g}" for axis, ratio in trends.items())
     yield Constant("Regret at the largest size over the smallest", "all above 1", text)
 
-    def trend(axis: str, choices: dict[str, Any]) -> str:
+    def trend(axis: str, choices: Options) -> str:
         ends = SIZES[axis][0], SIZES[axis][-1]
         regrets = [
-            [simulate(sized(axis, n, s, **choices), seed=s).average_regret for n in ends]
+            [simulate(sized(axis, n, s, choices), seed=s).average_regret for n in ends]
             for s in seeds
         ]
         means = mean_series("", ends, regrets)
@@ -122,8 +121,8 @@ def against_size(found: Findings) -> Iterator[Any]:
     yield Table("Mean regret, from the smallest size to the largest", ["Setting", *SIZES], rows)
 
 
-def grows(axis: str, rng: Any) -> Any:
-    small, large = (simulate(sized(axis, SIZES[axis][end], rng), seed=rng) for end in (0, -1))
+def grows(axis: str, rng: np.random.Generator) -> Truth:
+    small, large = (simulate(sized(axis, SIZES[axis][end], rng, {}), seed=rng) for end in (0, -1))
     return small.average_regret < large.average_regret
 
 

@@ -3,15 +3,25 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Constant, Games, Plot, Proof, Series, Table, dynamics, forall, nash_gap
-from hsgcheck.checking.claim import Findings
-from hsgcheck.concepts.display import partition_text
+from hsgcheck import (
+    Constant,
+    Game,
+    Games,
+    Plot,
+    Proof,
+    Series,
+    Table,
+    Truth,
+    dynamics,
+    forall,
+    nash_gap,
+)
+from hsgcheck.authoring import Evidence, Findings, partition_text
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import nearest_gap
 from hsgcheck.papers.hsg.formulas import EPSILON, step_bound
-from hsgcheck.recheck.published import PURE_PLAY
+from hsgcheck.papers.hsg.premises import PURE_PLAY
 
 REPAIR = (
     "The bound holds with singleton tasks when one agent moves per step. In a general game, "
@@ -24,7 +34,7 @@ def steps_needed(found: Findings) -> Constant:
     return Constant("Steps to an ε-equilibrium", f"≤ {steps} on the witness", "never reached")
 
 
-def cycle_evidence(found: Findings, rule: str = "best") -> Iterator[Any]:
+def cycle_evidence(found: Findings, rule: str = "best") -> Iterator[Evidence]:
     if found.witness is None:
         return
     game, epsilon = found.witness, found.where["epsilon"]
@@ -56,7 +66,7 @@ def cycle_evidence(found: Findings, rule: str = "best") -> Iterator[Any]:
     repair=REPAIR,
     instead=["hsg.theorem-1.singleton-tasks"],
 )
-def best_responses(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def best_responses(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""Best responses reach an ε-equilibrium
 
     In every game, for every $\varepsilon \in (0,1]$ and every first profile, some step
@@ -81,7 +91,7 @@ def best_responses(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     repair=REPAIR,
     instead=["hsg.theorem-1.singleton-tasks"],
 )
-def ucb_ne_iterates(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def ucb_ne_iterates(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""UCB-NE's iterates reach an ε-equilibrium
 
     In every game, for every $\varepsilon \in (0,1]$ and every $\sigma^1$, UCB-NE plays an

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Games, Move, Proof, all_of, by_effort, forall, implies, inequality
+from hsgcheck import Game, Games, Move, Proof, Truth, all_of, by_effort, forall, implies, inequality
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import EPSILON
 
@@ -28,7 +27,7 @@ REPAIR = "With singleton tasks a potential, not welfare, rises by exactly the mo
         ],
     ),
 )
-def welfare_bounds(game: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def welfare_bounds(game: Game, *, factor: Fraction = Fraction(1)) -> Truth:
     r"""Welfare lies between 0 and n u_max
 
     For every profile, $0 \le \mathrm{SW}(\sigma) \le n\, u_{\max}$.
@@ -40,10 +39,12 @@ def welfare_bounds(game: Any, *, factor: Fraction = Fraction(1)) -> Any:
     )
 
 
-def after_best_responses(game: Any, epsilon: Fraction, conclusion: Callable[[Move], Any]) -> Any:
+def after_best_responses(
+    game: Game, epsilon: Fraction, conclusion: Callable[[Move], Truth]
+) -> Truth:
     """The moves that the proof speaks of: they gain the most of all, and more than epsilon."""
 
-    def test(move: Move) -> Any:
+    def test(move: Move) -> Truth:
         gain = game.gain(move)
         return implies(
             all_of(gain > epsilon, gain == game.gap(move.profile)), lambda: conclusion(move)
@@ -62,14 +63,14 @@ def after_best_responses(game: Any, epsilon: Fraction, conclusion: Callable[[Mov
     repair=REPAIR,
     instead=["hsg.theorem-1.singleton-tasks"],
 )
-def others_unchanged(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def others_unchanged(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""A deviation leaves the others' utilities unchanged
 
     If agent $i$ alone switches to a best response $\sigma_i^*$ that gains more than $\varepsilon$,
     then $U_j(\sigma_i^*, \sigma_{-i}) = U_j(\sigma)$ for every $j \ne i$.
     """
 
-    def unchanged(move: Move) -> Any:
+    def unchanged(move: Move) -> Truth:
         others = [agent for agent in range(len(game.agents)) if agent != move.agent]
         return forall(
             others,
@@ -89,7 +90,7 @@ def others_unchanged(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     repair=REPAIR,
     instead=["hsg.theorem-1.singleton-tasks"],
 )
-def welfare_rises(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def welfare_rises(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""A profitable deviation does not lower welfare
 
     If agent $i$ alone switches to a best response $\sigma_i^*$ that gains more than $\varepsilon$,

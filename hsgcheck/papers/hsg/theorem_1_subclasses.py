@@ -3,15 +3,27 @@
 import math
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
-from hsgcheck import Games, Proof, Runs, assume, at_most, by_effort, forall, inequality, lemma
+from hsgcheck import (
+    Game,
+    Games,
+    Proof,
+    Run,
+    Runs,
+    Truth,
+    assume,
+    at_most,
+    by_effort,
+    forall,
+    inequality,
+    lemma,
+)
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import least_lockstep_gap, longest_chain, nearest_gap
 from hsgcheck.papers.hsg.formulas import EPSILON, step_bound
 from hsgcheck.papers.hsg.lemma_1 import POTENTIAL_STEPS, potential
+from hsgcheck.papers.hsg.premises import LOCKSTEP
 from hsgcheck.papers.hsg.theorem_1 import cycle_evidence, steps_needed
-from hsgcheck.recheck.published import LOCKSTEP
 
 BOUND_STEPS = [
     inequality(
@@ -48,7 +60,9 @@ BOUND_STEPS = [
     reading="One agent moves per step and gains more than ε. The longest such sequence counts.",
     proof=Proof("theorem-1-singleton-tasks.md", POTENTIAL_STEPS + BOUND_STEPS),
 )
-def one_at_a_time(game: Any, *, epsilon: Fraction = EPSILON, factor: Fraction = Fraction(1)) -> Any:
+def one_at_a_time(
+    game: Game, *, epsilon: Fraction = EPSILON, factor: Fraction = Fraction(1)
+) -> Truth:
     r"""With singleton tasks, single moves reach an ε-equilibrium in time
 
     If $|S_j| = 1$ for every task and $u_{\max} > 0$, any sequence of moves, each by one agent
@@ -70,7 +84,7 @@ def one_at_a_time(game: Any, *, epsilon: Fraction = EPSILON, factor: Fraction = 
     measure=partial(cycle_evidence, rule="simultaneous"),
     instead=["hsg.theorem-1.singleton-tasks"],
 )
-def all_at_once(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def all_at_once(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""With singleton tasks, simultaneous moves reach an ε-equilibrium
 
     If $|S_j| = 1$ for every task, simultaneous best responses reach an $\varepsilon$-equilibrium
@@ -96,7 +110,7 @@ def all_at_once(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     measure=lambda found: [steps_needed(found)],
     instead=["hsg.theorem-1.singleton-tasks", "hsg.theorem-1.subclasses.noisy"],
 )
-def in_lockstep(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
+def in_lockstep(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     r"""In the subclasses, UCB-NE reaches an ε-equilibrium in time
 
     With singleton tasks or singleton agents, UCB-NE plays an $\varepsilon$-equilibrium in some
@@ -122,7 +136,7 @@ def in_lockstep(game: Any, *, epsilon: Fraction = EPSILON) -> Any:
     'one label, and ties going to the lowest. "With high probability" is read as 1 - δ = 0.9.',
     instead=["hsg.theorem-1.singleton-tasks"],
 )
-def with_noise(run: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def with_noise(run: Run, *, factor: Fraction = Fraction(1)) -> Truth:
     r"""With noise, UCB-NE reaches an ε-equilibrium in time
 
     With singleton tasks and noisy rewards, with probability at least $1 - \delta$, UCB-NE plays an

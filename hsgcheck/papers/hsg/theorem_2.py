@@ -6,10 +6,14 @@ from typing import Any
 
 from hsgcheck import (
     Constant,
+    Game,
     Games,
+    Plot,
     Proof,
+    Run,
     Runs,
     Series,
+    Truth,
     at_most,
     by_effort,
     forall,
@@ -17,21 +21,17 @@ from hsgcheck import (
     implies,
     inequality,
 )
-from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.evidence import Plot
+from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons, recorded
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import DELTA, regret_bound
-from hsgcheck.papers.measurements import (
+from hsgcheck.papers.hsg.measurements import (
     by_horizon,
-    for_long_horizons,
     growth_exponent,
     horizons,
     learner_table,
     regret_plot,
 )
-from hsgcheck.recheck.published import LINEAR_GROWTH, PURE_PLAY
-from hsgcheck.symbolic.functions import approximate
-from hsgcheck.symbolic.quantities import quantity
+from hsgcheck.papers.hsg.premises import LINEAR_GROWTH, PURE_PLAY
 
 BOUND_IS_SUBLINEAR = identity(
     "For any constant c, the bound divided by T - 1 tends to 0.",
@@ -42,7 +42,7 @@ BOUND_IS_SUBLINEAR = identity(
 )
 
 
-def regret_evidence(found: Findings, games: list[Any], **play: Any) -> Iterator[Any]:
+def regret_evidence(found: Findings, games: list[Game], **play: Any) -> Iterator[Evidence]:
     delta, lengths = found.where.get("delta", DELTA), horizons(found)
     regret = by_horizon(games, lengths, found.seed, runs=2, delta=delta, **play)["average_regret"]
     yield Constant("Growth of the regret", "T^0.5, up to logs", growth_exponent(lengths, regret))
@@ -56,7 +56,7 @@ def regret_evidence(found: Findings, games: list[Any], **play: Any) -> Iterator[
     yield learner_table(games, 10_000, found.seed, runs=5, **play)
 
 
-def on_the_witness(found: Findings, **play: Any) -> Iterator[Any]:
+def on_the_witness(found: Findings, **play: Any) -> Iterator[Evidence]:
     yield from regret_evidence(found, [found.witness], **play)
     yield Constant("Regret provably passes the bound", "never", f"at T = {found.where['rounds']:,}")
     bound = approximate(regret_bound(5, 500, DELTA))
@@ -83,8 +83,8 @@ def on_the_witness(found: Findings, **play: Any) -> Iterator[Any]:
     instead=["hsg.theorem-2.average", "hsg.theorem-2.noisy-singleton-tasks"],
 )
 def cumulative_regret(
-    game: Any, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA
-) -> Any:
+    game: Game, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA
+) -> Truth:
     r"""UCB-NE's cumulative Nash regret is O(√(T log T))
 
     In every game, UCB-NE with $\varepsilon = 1/T$ has, with probability at least $1-\delta$,
@@ -92,11 +92,11 @@ def cumulative_regret(
     where $\Delta_t$ is the Nash gap of $\sigma^t$.
     """
 
-    def within_bound(rounds: int) -> Any:
+    def within_bound(rounds: int) -> Truth:
         bound = constant * regret_bound(len(game.agents), rounds, delta)
         return (rounds - 1) * game.least_pure_gap <= bound
 
-    return implies(quantity(delta) < 1, lambda: for_long_horizons(within_bound))
+    return implies(recorded(delta) < 1, lambda: for_long_horizons(within_bound))
 
 
 @paper_claim(
@@ -115,7 +115,7 @@ def cumulative_regret(
         ],
     ),
 )
-def average_regret(game: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def average_regret(game: Game, *, factor: Fraction = Fraction(1)) -> Truth:
     r"""The average Nash regret is within the bound
 
     Every Nash gap is at most $u_{\max}$. So $\mathcal R_i^T \le u_{\max}$ for every $T$, which is
@@ -124,15 +124,15 @@ def average_regret(game: Any, *, factor: Fraction = Fraction(1)) -> Any:
     return forall(game.partitions(), lambda profile: game.gap(profile) <= factor * game.max_utility)
 
 
-def frequency_evidence(found: Findings) -> Iterator[Any]:
+def frequency_evidence(found: Findings) -> Iterator[Evidence]:
     games, lengths = found.domain.chosen_games(found.seed)[:12], horizons(found)[:-2]
     means = by_horizon(games, lengths, found.seed, runs=2)
     gaps = means["frequency_gap"]
     name = f"Mean gap at T = {lengths[0]:,} and {lengths[-1]:,}"
     yield Constant(name, "falls to 0", f"{gaps[0]:.2g} and {gaps[-1]:.2g}")
     series = [
-        Series("gap of the frequencies", lengths, gaps.tolist()),
-        Series("average Nash regret", lengths, means["average_regret"].tolist()),
+        Series("gap of the frequencies", lengths, gaps),
+        Series("average Nash regret", lengths, means["average_regret"]),
         Series("uniform play", lengths, [0] * len(lengths)),
     ]
     yield Plot(f"Means over {len(games)} games", "horizon T", "Nash gap", series, log_x=True)
@@ -154,7 +154,7 @@ def frequency_evidence(found: Findings) -> Iterator[Any]:
     "play: agents that swap labels in lockstep have none.",
     measure=frequency_evidence,
 )
-def time_average(run: Any, *, tolerance: Fraction = Fraction(1, 100)) -> Any:
+def time_average(run: Run, *, tolerance: Fraction = Fraction(1, 100)) -> Truth:
     r"""The gap of UCB-NE's empirical frequencies is near 0 at a long horizon
 
     With probability at least $1-\delta$, the profile $\bar\sigma_i(\ell) = f_{i,\ell}^T / T$ has a

@@ -3,18 +3,26 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
-from hsgcheck import Games, Proof, Runs, assume, at_most, by_effort, implies
-from hsgcheck.checking.claim import Findings
+from hsgcheck import (
+    Claim,
+    Game,
+    Games,
+    Proof,
+    Run,
+    Runs,
+    Truth,
+    assume,
+    at_most,
+    by_effort,
+    implies,
+)
+from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons, recorded
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import least_lockstep_gap
 from hsgcheck.papers.hsg.formulas import DELTA, regret_bound
+from hsgcheck.papers.hsg.premises import LINEAR_GROWTH, LOCKSTEP
 from hsgcheck.papers.hsg.theorem_2 import BOUND_IS_SUBLINEAR, on_the_witness, regret_evidence
-from hsgcheck.papers.measurements import for_long_horizons
-from hsgcheck.recheck.published import LINEAR_GROWTH, LOCKSTEP
-from hsgcheck.symbolic.functions import approximate
-from hsgcheck.symbolic.quantities import quantity
 
 SOURCE = "Theorem 2, as the introduction limits it"
 
@@ -38,21 +46,21 @@ SOURCE = "Theorem 2, as the introduction limits it"
         "hsg.theorem-2.turn-taking",
     ],
 )
-def in_lockstep(game: Any, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA) -> Any:
+def in_lockstep(game: Game, *, constant: Fraction = Fraction(1), delta: Fraction = DELTA) -> Truth:
     r"""In the subclasses, UCB-NE's regret is O(√(T log T))
 
     With singleton tasks or singleton agents, with probability at least $1-\delta$,
     $\sum_{t=1}^T \Delta_t \le O\left(\sqrt{n^3 T \log(n^2T/\delta)}\right)(\sqrt{n^3}+1)$.
     """
 
-    def within_bound(rounds: int) -> Any:
+    def within_bound(rounds: int) -> Truth:
         bound = constant * regret_bound(len(game.agents), rounds, delta)
         return rounds * least_lockstep_gap(game) <= bound
 
-    return implies(quantity(delta) < 1, lambda: for_long_horizons(within_bound))
+    return implies(recorded(delta) < 1, lambda: for_long_horizons(within_bound))
 
 
-def with_noise(run: Any, *, constant: Fraction = Fraction(1)) -> Any:
+def with_noise(run: Run, *, constant: Fraction = Fraction(1)) -> Truth:
     r"""With noise, UCB-NE's regret is within the bound
 
     With task values from 0.1 to 1, with probability at least $1-\delta$,
@@ -64,15 +72,19 @@ def with_noise(run: Any, *, constant: Fraction = Fraction(1)) -> Any:
     return at_most(run.average_regret * run.rounds, bound)
 
 
-def on_the_sample(found: Findings) -> Iterator[Any]:
+def on_the_sample(found: Findings) -> Iterator[Evidence]:
     return regret_evidence(found, found.domain.chosen_games(found.seed)[:4])
 
 
-def noisy_claim(singleton: str) -> Any:
-    subclass: dict[str, Any] = {f"singleton_{singleton}": True}
+def noisy_claim(singleton: str) -> Claim:
     return paper_claim(
         Runs(
-            Games(agents=3, skills=3, **subclass),
+            Games(
+                agents=3,
+                skills=3,
+                singleton_tasks=singleton == "tasks",
+                singleton_agents=singleton == "agents",
+            ),
             samples=by_effort(4, 8, 40),
             rounds=by_effort(50_000, 200_000, 1_000_000),
             runs=by_effort(30, 30, 60),

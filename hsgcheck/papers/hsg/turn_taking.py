@@ -2,28 +2,29 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 from hsgcheck import (
     Constant,
     Games,
     Plot,
     Proof,
+    Run,
     Runs,
     Series,
+    Truth,
     assume,
     at_most,
     by_effort,
     identity,
     inequality,
 )
-from hsgcheck.checking.claim import Findings
+from hsgcheck.authoring import Evidence, Findings
 from hsgcheck.learning.repeated_games.turn_taking import Schedule
 from hsgcheck.papers.hsg import paper_claim
-from hsgcheck.papers.measurements import by_horizon, growth_exponent, horizons
+from hsgcheck.papers.hsg.measurements import by_horizon, growth_exponent, horizons
 
 
-def measured_rate(found: Findings) -> Iterator[Any]:
+def measured_rate(found: Findings) -> Iterator[Evidence]:
     games = Runs(Games(agents=4, skills=2, singleton_tasks=True), samples=4).chosen_games(
         found.seed
     )
@@ -32,7 +33,7 @@ def measured_rate(found: Findings) -> Iterator[Any]:
     regret = by_horizon(games, lengths, found.seed, "turn-taking", **play)["average_regret"]
     yield Constant("Growth of the regret", "T^0.8, up to logs", growth_exponent(lengths, regret))
     series = [
-        Series("turn-taking", lengths, regret.tolist()),
+        Series("turn-taking", lengths, regret),
         Series("uniform play", lengths, [0] * len(lengths)),
     ]
     yield Plot(f"Means over {len(games)} games", "horizon T", "average Nash regret", series, True)
@@ -74,7 +75,7 @@ def measured_rate(found: Findings) -> Iterator[Any]:
     ),
     measure=measured_rate,
 )
-def sublinear(run: Any, *, constant: Fraction = Fraction(1)) -> Any:
+def sublinear(run: Run, *, constant: Fraction = Fraction(1)) -> Truth:
     r"""With singleton tasks, agents that explore one at a time have sublinear regret
 
     With probability at least $1-\delta$,

@@ -1,9 +1,20 @@
 """Eq 1 and the worked example."""
 
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Game, Games, Instances, Proof, all_of, by_effort, forall, identity
+from hsgcheck import (
+    Game,
+    Games,
+    Instances,
+    Profile,
+    Proof,
+    Truth,
+    all_of,
+    by_effort,
+    forall,
+    identity,
+)
+from hsgcheck.authoring import Exact
 from hsgcheck.papers.hsg import paper_claim
 
 EXAMPLE = Game([["a"], ["a", "b"], ["b"], ["c"]], [(["a", "b"], 12), (["b", "c"], 18)], 2)
@@ -16,11 +27,11 @@ EXAMPLE = Game([["a"], ["a", "b"], ["b"], ["c"]], [(["a", "b"], 12), (["b", "c"]
     reading="Labels count from 0 here, and from 1 in the paper.",
 )
 def example_1(
-    game: Any,
+    game: Game,
     *,
-    under_x: tuple[Any, ...] = (3, 6, 3, 0),
-    under_x_prime: tuple[Any, ...] = (0, Fraction(27, 2), Fraction(15, 2), 9),
-) -> Any:
+    under_x: tuple[Exact, ...] = (3, 6, 3, 0),
+    under_x_prime: tuple[Exact, ...] = (0, Fraction(27, 2), Fraction(15, 2), 9),
+) -> Truth:
     r"""The worked example's utilities
 
     In Example 1, Eq 1 gives the utilities $(3, 6, 3, 0)$ under $x = (1,1,1,2)$ and
@@ -47,13 +58,13 @@ def example_1(
         ],
     ),
 )
-def budget_balance(game: Any, *, share: Fraction = Fraction(1)) -> Any:
+def budget_balance(game: Game, *, share: Fraction = Fraction(1)) -> Truth:
     r"""A coalition's utilities sum to the value of its tasks
 
     For every coalition $C$ of every profile, $\sum_{i \in C} u_i(x) = \sum_{j \in M(C)} v(j)$.
     """
 
-    def balanced(profile: Any, label: int) -> Any:
+    def balanced(profile: Profile, label: int) -> Truth:
         members = [agent for agent, chosen in enumerate(profile) if chosen == label]
         paid = sum(game.utility(profile, agent) for agent in members)
         return paid == share * game.coalition_value(members)

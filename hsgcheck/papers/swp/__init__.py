@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from hsgcheck.checking.claim import Paper, claim
+from hsgcheck import Paper, claim
 
 PAPER = Paper(
     "Multi-Agent Combinatorial-Multi-Armed-Bandit framework for the Submodular Welfare Problem "

@@ -1,11 +1,10 @@
 """Quantities that single arguments about the paper need. The certificate checker has each too."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 
-from hsgcheck import Problem, largest
-from hsgcheck.masks import bits
-from hsgcheck.models.welfare.model import Allocation, full_bundles
-from hsgcheck.symbolic.quantities import named
+from hsgcheck import Allocation, Problem, largest
+from hsgcheck.authoring import named
 
 
 def additions(problem: Problem, smaller: Allocation, larger: Allocation) -> int:
@@ -19,24 +18,29 @@ def additions(problem: Problem, smaller: Allocation, larger: Allocation) -> int:
     return named(count, "additions", smaller, larger)
 
 
-def _mirrored(problem: Problem, bundle: int) -> int:
-    return sum(1 << len(problem.items) - 1 - item for item in bits(bundle))
+def _mirrored(problem: Problem, bundle: Iterable[int]) -> list[int]:
+    return [len(problem.items) - 1 - item for item in bundle]
 
 
 def mirror_distance(problem: Problem) -> Fraction:
     """The most that any value changes when the items are put in reverse order."""
+    items = range(len(problem.items))
+    bundles = [[item for item in items if mask >> item & 1] for mask in range(1 << len(items))]
     changes = (
-        problem.worth(agent, bundle) - problem.worth(agent, _mirrored(problem, bundle))
+        problem.value(agent, bundle) - problem.value(agent, _mirrored(problem, bundle))
         for agent in range(len(problem.agents))
-        for bundle in range(1 << len(problem.items))
+        for bundle in bundles
     )
     return named(largest(changes), "mirror_distance")
 
 
 def mirror_optimum(problem: Problem) -> Fraction:
     """The best mean welfare of one allocation, over this problem and its mirror image."""
+    # Values are monotone, so only the allocations to which nothing can be added matter.
+    full_size = min(sum(problem.quotas), len(problem.items))
     both = (
-        problem.total(bundles) + problem.total(_mirrored(problem, bundle) for bundle in bundles)
-        for bundles in full_bundles(problem.quotas, len(problem.items))
+        problem.welfare(bundles) + problem.welfare(_mirrored(problem, each) for each in bundles)
+        for bundles in problem.allocations()
+        if sum(map(len, bundles)) == full_size
     )
     return named(largest(both) / 2, "mirror_optimum")

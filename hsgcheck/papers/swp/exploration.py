@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 from hsgcheck import (
     Constant,
     Numbers,
     Proof,
+    Truth,
     all_of,
     by_effort,
     forall,
@@ -17,19 +17,16 @@ from hsgcheck import (
     log,
     sqrt,
 )
-from hsgcheck.checking.claim import Findings
-from hsgcheck.exact import to_fraction
+from hsgcheck.authoring import Exact, Findings, approximate, named, recorded, to_fraction
 from hsgcheck.papers.swp import paper_claim
 from hsgcheck.papers.swp.formulas import radius
-from hsgcheck.symbolic.functions import approximate
-from hsgcheck.symbolic.quantities import named, quantity
 
 HALF = Fraction(1, 2)
 
 
-def miss_chance(trials: Any, chance: Any, reach: Any) -> Any:
+def miss_chance(trials: int, chance: Fraction, reach: Fraction) -> Fraction:
     """The exact chance that a binomial count is further than `reach` from its mean."""
-    mean = quantity(trials) * chance
+    mean = recorded(trials) * chance
     least, most = math.ceil(mean - reach), math.floor(mean + reach)
     n, p = int(trials), to_fraction(chance)
     yes, no = p.numerator, p.denominator - p.numerator
@@ -70,8 +67,8 @@ def miss_chance(trials: Any, chance: Any, reach: Any) -> Any:
     ),
 )
 def scaled_radius(
-    agents: Any, plays: Any, rounds: Any, chance: Any, *, width: Fraction = Fraction(1)
-) -> Any:
+    agents: int, plays: int, rounds: int, chance: Fraction, *, width: Fraction = Fraction(1)
+) -> Truth:
     r"""rad is a confidence radius for one agent, and M rad for the total
 
     With $\mathrm{rad} = \sqrt{\log T / (2m)}$, the mean of $m$ plays misses by more than
@@ -108,7 +105,7 @@ def both_kinds_of_noise(found: Findings) -> Iterator[Constant]:
     repair="Keep the factor C, as the paper's bound does.",
     instead=["swp.radius"],
 )
-def unscaled_radius(agents: Any, plays: Any, rounds: Any, chance: Any) -> Any:
+def unscaled_radius(agents: int, plays: int, rounds: int, chance: Fraction) -> Truth:
     r"""rad is also a confidence radius for the total reward
 
     The mean total reward of $m$ plays misses by more than $\sqrt{\log T / (2m)}$ with probability
@@ -117,21 +114,21 @@ def unscaled_radius(agents: Any, plays: Any, rounds: Any, chance: Any) -> Any:
     return miss_chance(agents * plays, chance, plays * radius(plays, rounds)) <= 2 / rounds
 
 
-OTHER_SCALES = [HALF, Fraction(99, 100), Fraction(101, 100), 2]
+OTHER_SCALES: list[Exact] = [HALF, Fraction(99, 100), Fraction(101, 100), 2]
 LEAST_AT_ONE = inequality(
     "s^2 + 2/s is least at s = 1, where it is 3.",
     lambda s: ([s > 0], s * s * s + 2 >= 3 * s),
 )
 
 
-def best_plays(weight: Any, eta: Any, rounds: Any, divisor: Any = 2) -> Any:
+def best_plays(weight: int, eta: int, rounds: int, divisor: Exact = 2) -> Fraction:
     return ((weight * rounds / eta) ** 2 * log(rounds)) ** Fraction(1, 3) / divisor
 
 
-def is_least(plays: Any, weight: Any, eta: Any, rounds: Any) -> Any:
+def is_least(plays: Fraction, weight: int, eta: int, rounds: int) -> Truth:
     """Whether `plays` beats its neighbours at eta m + T weight rad."""
 
-    def cost(m: Any) -> Any:
+    def cost(m: Fraction) -> Fraction:
         return eta * m + rounds * weight * radius(m, rounds)
 
     return forall(OTHER_SCALES, lambda scale: cost(plays) < cost(scale * plays))
@@ -164,8 +161,8 @@ def is_least(plays: Any, weight: Any, eta: Any, rounds: Any) -> Any:
     ),
 )
 def balanced(
-    agents: Any, delta: Any, eta: Any, rounds: Any, *, divisor: Fraction = Fraction(2)
-) -> Any:
+    agents: int, delta: int, eta: int, rounds: int, *, divisor: Fraction = Fraction(2)
+) -> Truth:
     r"""The printed m balances exploration against estimation error
 
     $m = \frac{(\delta T M)^{2/3} (\log T)^{1/3}}{2 \eta^{2/3}}$ minimises
@@ -183,7 +180,7 @@ def balanced(
     reading="Welfare lies in [0, M], so a round of exploration can cost up to M.",
     proof=Proof("plays.md", [LEAST_AT_ONE]),
 )
-def charged_per_agent(agents: Any, delta: Any, eta: Any, rounds: Any, *, power: int = 0) -> Any:
+def charged_per_agent(agents: int, delta: int, eta: int, rounds: int, *, power: int = 0) -> Truth:
     r"""Charging M per round of exploration, the best m does not depend on M
 
     $M \eta m + T \delta M \,\mathrm{rad}$ is least at

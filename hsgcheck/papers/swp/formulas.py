@@ -1,11 +1,10 @@
 """The paper's formulas, in exact arithmetic."""
 
+import math
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Problem, exp, log, sqrt
-from hsgcheck.learning.repeated_allocation.ma_cmab import printed_delta, printed_eta
-from hsgcheck.symbolic.quantities import Quantity, quantity
+from hsgcheck import Problem, exp, log, power, sqrt
+from hsgcheck.authoring import Exact, recorded
 
 ALPHA = 1 - exp(-1)
 BELOW_ALPHA = Fraction(632, 1000)  # rational, so that a claim stays linear in the values
@@ -20,16 +19,32 @@ def largest_epsilon(agents: int, items: int) -> Fraction:
     return Fraction(1, (agents * items) ** 2)
 
 
-def concluded_delta(agents: Any, items: Any) -> Any:
+def printed_delta(agents: int, items: int) -> Fraction:
+    """The factor of the noise in Theorem 4.2: (4MN + N)(1 - 1/M)."""
+    return (4 * agents * items + items) * (agents - 1) * Fraction(1) / agents
+
+
+def printed_eta(agents: int, items: int) -> int:
+    """Theorem 4.2's number of queries."""
+    return (agents * items) ** 8
+
+
+def printed_plays(agents: int, rounds: int, delta: float, eta: float) -> int:
+    """Section 5.1's m, and at least 1."""
+    best = (delta * rounds * agents / eta) ** (2 / 3) * math.log(rounds) ** (1 / 3) / 2
+    return max(math.ceil(best), 1)
+
+
+def concluded_delta(agents: int, items: int) -> int:
     """The factor in Theorem 4.2's last sentence."""
     return 4 * agents * items + 2 * agents
 
 
-def radius(plays: Any, rounds: Any) -> Quantity:
+def radius(plays: Exact, rounds: int) -> Fraction:
     return sqrt(log(rounds) / (2 * plays))
 
 
-def regret_bound(agents: int, items: int, rounds: int) -> Quantity:
+def regret_bound(agents: int, items: int, rounds: int) -> Fraction:
     """Eq 2 with the constant 1, and C = M."""
     delta, eta = printed_delta(agents, items), printed_eta(agents, items)
-    return (quantity((delta * agents * rounds) ** 2 * eta) * log(rounds)) ** Fraction(1, 3)
+    return power(recorded((delta * agents * rounds) ** 2 * eta) * log(rounds), Fraction(1, 3))

@@ -2,19 +2,29 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck import Constant, Constructed, Proof, Table, by_effort, inequality, optimum
-from hsgcheck.checking.claim import Findings
-from hsgcheck.models.welfare.samples import (
+from hsgcheck import (
+    Claim,
+    Constant,
+    Constructed,
+    Problem,
+    Proof,
+    Table,
+    Truth,
+    by_effort,
+    inequality,
+    optimum,
+)
+from hsgcheck.authoring import Errors, Evidence, Findings, Step
+from hsgcheck.papers.swp import paper_claim
+from hsgcheck.papers.swp.formulas import sizes
+from hsgcheck.papers.swp.samples import (
     greedy_loss,
     greedy_worst,
     greedy_worst_cases,
     greedy_worst_noise,
     small_sizes,
 )
-from hsgcheck.papers.swp import paper_claim
-from hsgcheck.papers.swp.formulas import sizes
 
 SCOPE = (
     "M ≤ {agents}, N ≤ {items}, MN ≤ {pairs}; all valuations and tie rules, through each size's "
@@ -23,7 +33,7 @@ SCOPE = (
 TIES = "Greedy gives away the best pair of agent and item first, under any tie rule."
 
 
-def worst_cases(quotas: bool, items: Any, pairs: Any) -> Constructed:
+def worst_cases(quotas: bool, items: int, pairs: int) -> Constructed:
     bounds = {"agents": 3, "items": items, "pairs": pairs}
     return Constructed(greedy_worst_cases, SCOPE, sampled=False, quotas=quotas, **bounds)
 
@@ -32,7 +42,7 @@ def searched(found: Findings) -> list[tuple[int, int]]:
     return small_sizes(*(found.domain.parameters[name] for name in ("agents", "items", "pairs")))
 
 
-def least_ratios(found: Findings) -> Iterator[Any]:
+def least_ratios(found: Findings) -> Iterator[Evidence]:
     quotas = found.domain.parameters["quotas"]
     ratios = {size: greedy_worst(*size, quotas).value for size in searched(found)}
     yield Constant("Least ratio", f"≥ {found.where['ratio']}", str(min(ratios.values())))
@@ -40,7 +50,7 @@ def least_ratios(found: Findings) -> Iterator[Any]:
     yield Table("The least ratio at each size", ["M", "N", "Ratio"], rows)
 
 
-def charging_step(charges: int) -> Any:
+def charging_step(charges: int) -> Step:
     return inequality(
         f"If OPT <= ALG + {charges} ALG, then ALG >= OPT/{charges + 1}.",
         lambda best, got, missed: (
@@ -58,7 +68,7 @@ def charging_step(charges: int) -> Any:
     proof=Proof("greedy.md", [charging_step(1)]),
     measure=least_ratios,
 )
-def half(problem: Any, *, ratio: Fraction = Fraction(1, 2)) -> Any:
+def half(problem: Problem, *, ratio: Fraction = Fraction(1, 2)) -> Truth:
     r"""Without quotas, greedy gets half of the optimum
 
     $f(S_{\text{greedy}}) \ge \frac12 f(\mathrm{OPT})$.
@@ -77,7 +87,7 @@ def half(problem: Any, *, ratio: Fraction = Fraction(1, 2)) -> Any:
     repair="With quotas, the general guarantee is 1/3.",
     instead=["swp.greedy-third"],
 )
-def half_with_quotas(problem: Any, *, ratio: Fraction = Fraction(1, 2)) -> Any:
+def half_with_quotas(problem: Problem, *, ratio: Fraction = Fraction(1, 2)) -> Truth:
     r"""With quotas, greedy gets half of the optimum
 
     For any quotas $b_i$, $f(S_{\text{greedy}}) \ge \frac12 f(\mathrm{OPT})$.
@@ -94,7 +104,7 @@ def half_with_quotas(problem: Any, *, ratio: Fraction = Fraction(1, 2)) -> Any:
     proof=Proof("greedy.md", [charging_step(2)]),
     measure=least_ratios,
 )
-def third(problem: Any, *, ratio: Fraction = Fraction(1, 3)) -> Any:
+def third(problem: Problem, *, ratio: Fraction = Fraction(1, 3)) -> Truth:
     r"""With quotas, greedy gets a third of the optimum
 
     For any quotas $b_i$, $f(S_{\text{greedy}}) \ge \frac13 f(\mathrm{OPT})$.
@@ -102,7 +112,7 @@ def third(problem: Any, *, ratio: Fraction = Fraction(1, 3)) -> Any:
     return half.function(problem, ratio=ratio)
 
 
-def least_deltas(found: Findings) -> Iterator[Any]:
+def least_deltas(found: Findings) -> Iterator[Evidence]:
     noise = found.domain.parameters["noise"]
     rows = [
         [str(m), str(n), str(stated_delta(m, n, noise)), str(greedy_loss(m, n, noise).value)]
@@ -116,8 +126,10 @@ def stated_delta(agents: int, items: int, noise: str) -> int:
     return items if noise == "aggregate" else items + agents - 1
 
 
-def resilience_claim(noise: str, id: str, title: str, statement: str) -> Any:
-    def resilient(problem: Any, errors: Any, slack: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def resilience_claim(noise: str, id: str, title: str, statement: str) -> Claim:
+    def resilient(
+        problem: Problem, errors: Errors, slack: int, *, factor: Fraction = Fraction(1)
+    ) -> Truth:
         loss = factor * stated_delta(*sizes(problem), noise)
         return problem.worst_greedy(errors, slack) >= optimum(problem).welfare / 2 - loss
 

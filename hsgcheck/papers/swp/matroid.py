@@ -1,13 +1,12 @@
 """Section 3 calls the feasible allocations a partition matroid."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hsgcheck import Problems, Proof, by_effort, forall, inequality
-from hsgcheck.models.welfare.model import Allocation
+from hsgcheck import Allocation, Problem, Problems, Proof, Truth, by_effort, forall, inequality
+from hsgcheck.authoring import negation
 from hsgcheck.papers.swp import paper_claim
 from hsgcheck.papers.swp.devices import additions
-from hsgcheck.symbolic.conditions import negation
 
 SHAPES = Problems(
     agents=by_effort(2, 3, 4), items=by_effort(2, 3, 4), quotas="all", family="additive"
@@ -19,7 +18,7 @@ class Exchange(NamedTuple):
     larger: Allocation
 
 
-def can_always_grow(problem: Any) -> Any:
+def can_always_grow(problem: Problem) -> Truth:
     """It is enough to test pairs that differ in size by one."""
     sized = [(sum(map(len, allocation)), allocation) for allocation in problem.allocations()]
     pairs = (Exchange(a, b) for (i, a), (j, b) in product(sized, repeat=2) if i + 1 == j)
@@ -36,7 +35,7 @@ def can_always_grow(problem: Any) -> Any:
     repair="With quotas, the feasible allocations are the intersection of two partition matroids.",
     instead=["swp.matroid.exactly-when"],
 )
-def is_matroid(problem: Any) -> Any:
+def is_matroid(problem: Problem) -> Truth:
     r"""The feasible allocations form a matroid
 
     If $S, S' \in \mathcal D$ and $|S| < |S'|$, some pair of $S'$ can be added to $S$.
@@ -59,7 +58,7 @@ def is_matroid(problem: Any) -> Any:
         ],
     ),
 )
-def exactly_when(problem: Any, *, spare: int = 0) -> Any:
+def exactly_when(problem: Problem, *, spare: int = 0) -> Truth:
     r"""They form one exactly if no quota binds, or one agent alone gets items
 
     $\mathcal D$ is a matroid if and only if at most one quota is positive, or every positive quota

@@ -4,36 +4,40 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import Any
 
 from hsgcheck import (
     Constant,
     Constructed,
+    Fractional,
+    Problem,
     Problems,
     Proof,
     Table,
+    Truth,
     allocate,
     by_effort,
     forall,
     identity,
     optimum,
 )
-from hsgcheck.checking.claim import Findings
-from hsgcheck.models.welfare.algorithms import pipage
-from hsgcheck.models.welfare.model import positions
-from hsgcheck.models.welfare.samples import sampled_problems
+from hsgcheck.authoring import Evidence, Findings, approximate
 from hsgcheck.papers.swp import paper_claim
 from hsgcheck.papers.swp.formulas import ALPHA
-from hsgcheck.symbolic.functions import approximate
+from hsgcheck.papers.swp.samples import sampled_problems
+
+Point = tuple[tuple[Fraction, ...], ...]  # y: each agent's share of each item
 
 WEIGHTS = ("marginal", "gradient")
 
 
-def least_ratios(found: Findings) -> Iterator[Any]:
+def least_ratios(found: Findings) -> Iterator[Evidence]:
     problems = [member[0] for size in found.domain.sizes() for member in size.members]
 
-    def least(some: list[Any], **options: Any) -> float:
-        results = (allocate(p, "continuous-greedy", seed=found.seed, **options) for p in some)
+    def least(some: list[Problem], weights: str, samples: int | None = None) -> float:
+        results = (
+            allocate(p, "continuous-greedy", seed=found.seed, weights=weights, samples=samples)
+            for p in some
+        )
         pairs = zip(results, some, strict=True)
         return min(float(r.mean_welfare / optimum(p).welfare) for r, p in pairs)
 
@@ -63,7 +67,7 @@ def least_ratios(found: Findings) -> Iterator[Any]:
     "E[w(R + j) − w(R)] and for the gradient. The mean over the rounding is exact.",
     measure=least_ratios,
 )
-def reaches_alpha(problem: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def reaches_alpha(problem: Problem, *, factor: Fraction = Fraction(1)) -> Truth:
     r"""Without noise, continuous greedy gets 1 − 1/e of the optimum
 
     $\mathbb E[f(S)] \ge (1 - 1/e)\, f(\mathrm{OPT})$.
@@ -72,12 +76,12 @@ def reaches_alpha(problem: Any, *, factor: Fraction = Fraction(1)) -> Any:
     return forall(
         WEIGHTS,
         lambda weights: (
-            allocate(problem, "continuous-greedy", weights=weights).expected_welfare >= bound
+            allocate(problem, "continuous-greedy", weights=weights).mean_welfare >= bound
         ),
     )
 
 
-def grid_points(problem: Any, parts: int) -> Iterator[Any]:
+def grid_points(problem: Problem, parts: int) -> Iterator[Point]:
     """The feasible y whose entries are multiples of 1/parts."""
     shares = [Fraction(k, parts) for k in range(parts + 1)]
     columns = [c for c in product(shares, repeat=len(problem.agents)) if sum(c) <= 1]
@@ -122,17 +126,17 @@ def independent_rounding(found: Findings) -> list[Constant]:
     ),
     measure=independent_rounding,
 )
-def keeps_value(problem: Any, *, factor: Fraction = Fraction(1), parts: int = 2) -> Any:
+def keeps_value(problem: Problem, *, factor: Fraction = Fraction(1), parts: int = 2) -> Truth:
     r"""Rounding along cycles and paths keeps the quotas and loses no value
 
     From any feasible $y$ it returns a feasible $S$, with $\mathbb E[f(S)] \ge F(y)$. Given exact
     values of $F$, it gets $f(S) \ge F(y)$ surely.
     """
 
-    def rounds_well(point: Any) -> Any:
+    def rounds_well(point: Point) -> Truth:
         # `welfare` refuses an allocation that breaks a quota.
-        chances = pipage.rounding_chances(point).items()
-        expected = sum(chance * problem.welfare(positions(bundles)) for bundles, chance in chances)
-        return expected >= factor * pipage.multilinear(problem, point)
+        chances = Fractional(point).roundings().items()
+        expected = sum(chance * problem.welfare(bundles) for bundles, chance in chances)
+        return expected >= factor * Fractional(point).multilinear(problem)
 
     return forall(grid_points(problem, parts), rounds_well)

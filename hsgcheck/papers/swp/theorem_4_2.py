@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from hsgcheck import (
     Constant,
     Constructed,
     Plot,
+    Problem,
     Proof,
     Series,
     Table,
+    Truth,
     allocate,
     by_effort,
     identity,
@@ -19,12 +20,16 @@ from hsgcheck import (
     inequality,
     optimum,
 )
-from hsgcheck.checking.claim import Findings
-from hsgcheck.learning.repeated_allocation.ma_cmab import printed_delta
-from hsgcheck.models.welfare.samples import diagonal, noisy_problems
+from hsgcheck.authoring import Errors, Evidence, Exact, Findings, approximate, diagonal_problem
 from hsgcheck.papers.swp import paper_claim
-from hsgcheck.papers.swp.formulas import ALPHA, concluded_delta, largest_epsilon, sizes
-from hsgcheck.symbolic.functions import approximate
+from hsgcheck.papers.swp.formulas import (
+    ALPHA,
+    concluded_delta,
+    largest_epsilon,
+    printed_delta,
+    sizes,
+)
+from hsgcheck.papers.swp.samples import noisy_problems
 
 ALGORITHM = (
     "Continuous greedy takes K = (MN)² steps by Vondrák's marginal with exact expectations, and "
@@ -32,7 +37,7 @@ ALGORITHM = (
 )
 
 
-def under_worst_noise(delta: Callable[[int, int], Any]) -> Constructed:
+def under_worst_noise(delta: Callable[[int, int], Exact]) -> Constructed:
     return Constructed(
         partial(noisy_problems, delta),
         "random problems with {least_agents} ≤ M ≤ {agents}, N ≤ {items}, each under the worst "
@@ -45,30 +50,30 @@ def under_worst_noise(delta: Callable[[int, int], Any]) -> Constructed:
     )
 
 
-def achieves(problem: Any, errors: Any, bound: Any) -> Any:
-    def result() -> Any:
-        return allocate(problem, "continuous-greedy", noise_model=errors).expected_welfare
+def achieves(problem: Problem, errors: Errors, bound: Fraction) -> Truth:
+    def result() -> Fraction:
+        return allocate(problem, "continuous-greedy", noise_model=errors).mean_welfare
 
     return implies(bound > 0, lambda: result() >= bound)
 
 
-def repaired_bound(agents: int, items: int, best: Any, epsilon: Any) -> Any:
+def repaired_bound(agents: int, items: int, best: Fraction, epsilon: Fraction) -> Fraction:
     return ALPHA * ((1 - (items - 1) * largest_epsilon(agents, items)) * best - 4 * items * epsilon)
 
 
-def worst_ratio(problem: Any, epsilon: Fraction, seed: int) -> float:
+def worst_ratio(problem: Problem, epsilon: Fraction, seed: int) -> float:
     found = allocate(
         problem, "continuous-greedy", noise=epsilon, noise_model="adversarial", seed=seed
     )
-    return float(found.expected_welfare / optimum(problem).welfare)
+    return float(found.mean_welfare / optimum(problem).welfare)
 
 
-def noise_evidence(found: Findings) -> Iterator[Any]:
+def noise_evidence(found: Findings) -> Iterator[Evidence]:
     """On values so small that noise within the theorem's limit can swamp them."""
     alpha, rows = approximate(ALPHA), []
     for size in (2, 3)[: 1 if found.effort == "quick" else 2]:
         value = Fraction(15, 8) * largest_epsilon(size, size)
-        problem, best = diagonal(size, size, value), size * value
+        problem, best = diagonal_problem(size, size, value), size * value
         noises = [largest_epsilon(size, size) * k / 8 for k in range(0 if size == 2 else 6, 9)]
         ratios = [worst_ratio(problem, epsilon, found.seed) for epsilon in noises]
         needed = max((alpha - r) * best / e for r, e in zip(ratios, noises, strict=True) if e)
@@ -113,7 +118,9 @@ def noise_evidence(found: Findings) -> Iterator[Any]:
     "At ε = 1/K it follows from the repaired bound.",
     measure=noise_evidence,
 )
-def as_concluded(problem: Any, epsilon: Any, errors: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def as_concluded(
+    problem: Problem, epsilon: Fraction, errors: Errors, *, factor: Fraction = Fraction(1)
+) -> Truth:
     r"""Under noise, continuous greedy loses at most (4MN + 2M) ε
 
     If $|\hat w_i(s) - w_i(s)| \le \epsilon \le 1/(MN)^2$ for all $i$ and $s$, then
@@ -131,8 +138,8 @@ def as_concluded(problem: Any, epsilon: Any, errors: Any, *, factor: Fraction = 
     reading=f"For two or more agents, with the oracle accurate on all bundles. {ALGORITHM}",
 )
 def several_agents(
-    problem: Any, epsilon: Any, errors: Any, *, factor: Fraction = Fraction(1)
-) -> Any:
+    problem: Problem, epsilon: Fraction, errors: Errors, *, factor: Fraction = Fraction(1)
+) -> Truth:
     r"""With several agents, δ = (4MN + N)(1 − 1/M) serves
 
     If $M \ge 2$ and $|\hat w_i(s) - w_i(s)| \le \epsilon \le 1/(MN)^2$ for all $i$ and $s$, then
@@ -172,7 +179,9 @@ def several_agents(
         ],
     ),
 )
-def repaired(problem: Any, epsilon: Any, errors: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def repaired(
+    problem: Problem, epsilon: Fraction, errors: Errors, *, factor: Fraction = Fraction(1)
+) -> Truth:
     r"""Under noise, continuous greedy loses at most 4αNε, and a term for its step size
 
     If $|\hat w_i(s) - w_i(s)| \le \epsilon$ for all $i$ and $s$, then with $\alpha = 1 - 1/e$,

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import count
-from typing import Any
 
 from hsgcheck import (
+    Allocated,
     Constant,
     Constructed,
     Numbers,
+    Problem,
     Problems,
     Proof,
     Table,
+    Truth,
     allocate,
     any_of,
     by_effort,
@@ -20,13 +22,19 @@ from hsgcheck import (
     optimum,
     random_problem,
 )
-from hsgcheck.checking.claim import Findings
-from hsgcheck.learning.repeated_allocation.ma_cmab import printed_delta, printed_eta
-from hsgcheck.models.welfare.samples import sampled_problems
+from hsgcheck.authoring import Evidence, Findings
 from hsgcheck.papers.swp import paper_claim
 from hsgcheck.papers.swp.devices import mirror_distance, mirror_optimum
-from hsgcheck.papers.swp.formulas import BELOW_ALPHA, concluded_delta, largest_epsilon, sizes
-from hsgcheck.recheck.published import MIRROR
+from hsgcheck.papers.swp.formulas import (
+    BELOW_ALPHA,
+    concluded_delta,
+    largest_epsilon,
+    printed_delta,
+    printed_eta,
+    sizes,
+)
+from hsgcheck.papers.swp.premises import MIRROR
+from hsgcheck.papers.swp.samples import sampled_problems
 
 
 @paper_claim(
@@ -42,7 +50,7 @@ from hsgcheck.recheck.published import MIRROR
     repair="Assume M ≥ 2, or use the theorem's other factor, 4MN + 2M.",
     instead=["swp.theorem-4.2.delta.several-agents", "swp.theorem-4.2.repaired"],
 )
-def stated_delta(problem: Any) -> Any:
+def stated_delta(problem: Problem) -> Truth:
     r"""Continuous greedy is resilient with δ = (4MN + N)(1 − 1/M)
 
     If $|\hat w_i(s) - w_i(s)| \le \epsilon \le 1/(MN)^2$ for all $i$ and $s$, then
@@ -72,7 +80,7 @@ def stated_delta(problem: Any) -> Any:
         ],
     ),
 )
-def two_deltas(agents: Any, items: Any, *, factor: Fraction = Fraction(1)) -> Any:
+def two_deltas(agents: int, items: int, *, factor: Fraction = Fraction(1)) -> Truth:
     r"""The theorem's first δ implies its second
 
     $(4MN + N)(1 - 1/M) \le 4MN + 2M$.
@@ -80,7 +88,7 @@ def two_deltas(agents: Any, items: Any, *, factor: Fraction = Fraction(1)) -> An
     return printed_delta(agents, items) <= factor * concluded_delta(agents, items)
 
 
-def misled(problem: Any, weights: str) -> Any:
+def misled(problem: Problem, weights: str) -> Fraction:
     """The expected welfare if the oracle is exact within quotas, and answers 1 past them."""
     errors = {
         (agent, bundle): 1 - problem.worth(agent, bundle)
@@ -88,9 +96,7 @@ def misled(problem: Any, weights: str) -> Any:
         for bundle in range(1 << len(problem.items))
         if bundle.bit_count() > quota
     }
-    return allocate(
-        problem, "continuous-greedy", noise_model=errors, weights=weights
-    ).expected_welfare
+    return allocate(problem, "continuous-greedy", noise_model=errors, weights=weights).mean_welfare
 
 
 def share_of_optimum(found: Findings) -> Iterator[Constant]:
@@ -112,7 +118,7 @@ def share_of_optimum(found: Findings) -> Iterator[Constant]:
     repair="Drop the quotas, or assume an oracle for bundles over quota, which no bandit can play.",
     instead=["swp.theorem-4.2", "swp.theorem-4.2.repaired"],
 )
-def feasible_oracle(problem: Any) -> Any:
+def feasible_oracle(problem: Problem) -> Truth:
     r"""Continuous greedy is resilient in the sense of Definition 4.1
 
     If $|\hat f(S) - f(S)| \le \epsilon$ for all feasible $S$, then
@@ -123,12 +129,12 @@ def feasible_oracle(problem: Any) -> Any:
     return any_of(*(misled(problem, weights) >= bound for weights in ("marginal", "gradient")))
 
 
-def with_vondraks_samples(problem: Any, seed: int = 0) -> Any:
+def with_vondraks_samples(problem: Problem, seed: int = 0) -> Allocated:
     agents, items = sizes(problem)
     return allocate(problem, "continuous-greedy", samples=(agents * items) ** 5, seed=seed)
 
 
-def counted_calls(found: Findings) -> Iterator[Any]:
+def counted_calls(found: Findings) -> Iterator[Evidence]:
     rows = []
     for m, n in ((2, 2), (2, 3), (3, 3)):
         result = with_vondraks_samples(random_problem(m, n, seed=found.seed), found.seed)
@@ -159,7 +165,7 @@ def counted_calls(found: Findings) -> Iterator[Any]:
     "pass η by a small factor, since a sampled marginal takes two.",
     measure=counted_calls,
 )
-def queries(problem: Any, *, exponent: int = 8) -> Any:
+def queries(problem: Problem, *, exponent: int = 8) -> Truth:
     r"""Continuous greedy makes at most (MN)⁸ oracle queries
 
     With $K = (MN)^2$ steps and $(MN)^5$ samples a step, it asks for at most $(MN)^8$ bundles.

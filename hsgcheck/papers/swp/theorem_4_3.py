@@ -8,14 +8,18 @@ from fractions import Fraction
 from typing import Any
 
 from hsgcheck import (
+    AllocationSimulation,
     Constant,
     Numbers,
     Plot,
     Problems,
     Proof,
+    Run,
     Runs,
     Series,
+    Shade,
     Table,
+    Truth,
     assume,
     at_most,
     by_effort,
@@ -26,14 +30,19 @@ from hsgcheck import (
     simulate,
     sqrt,
 )
-from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.evidence import Shade
-from hsgcheck.learning.repeated_allocation.ma_cmab import printed_delta, printed_eta, printed_plays
-from hsgcheck.papers.measurements import for_long_horizons
+from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons
 from hsgcheck.papers.swp import paper_claim
-from hsgcheck.papers.swp.formulas import ALPHA, largest_epsilon, radius, regret_bound, sizes
-from hsgcheck.recheck.published import UCB_BOUND
-from hsgcheck.symbolic.functions import approximate
+from hsgcheck.papers.swp.formulas import (
+    ALPHA,
+    largest_epsilon,
+    printed_delta,
+    printed_eta,
+    printed_plays,
+    radius,
+    regret_bound,
+    sizes,
+)
+from hsgcheck.papers.swp.premises import UCB_BOUND
 
 LONG_RUNS = Runs(
     Problems(agents=2, items=by_effort(2, 3, 3), least_agents=2),
@@ -45,7 +54,7 @@ LONG_RUNS = Runs(
 )
 
 
-def first_horizon(reached: Callable[[int], Any]) -> int:
+def first_horizon(reached: Callable[[int], Truth]) -> int:
     return 2 + bisect_left(range(2, 10**18), True, key=lambda rounds: bool(reached(rounds)))
 
 
@@ -66,10 +75,12 @@ def thresholds(agents: int, items: int) -> dict[str, int]:
     }
 
 
-def regret_evidence(found: Findings) -> Iterator[Any]:
+def regret_evidence(found: Findings) -> Iterator[Evidence]:
     problem, lengths = random_problem(2, 2, seed=found.seed), [10**k for k in range(3, 19)]
 
-    def curve(horizons: list[int], learner: str = "ma-cmab", **options: Any) -> list[Any]:
+    def curve(
+        horizons: list[int], learner: str = "ma-cmab", **options: Any
+    ) -> list[AllocationSimulation]:
         play = {"runs": 8, "noise_model": "bernoulli", "seed": found.seed} | options
         return [simulate(problem, learner, rounds=rounds, **play) for rounds in horizons]
 
@@ -80,7 +91,7 @@ def regret_evidence(found: Findings) -> Iterator[Any]:
     for name, horizon in limits.items():
         yield Constant(f"At M = N = 2, {name}", "", f"below T = {horizon:,}")
 
-    def series(label: str, results: list[Any]) -> Series:
+    def series(label: str, results: list[AllocationSimulation]) -> Series:
         return Series(label, [r.rounds for r in results], [max(r.regret, 1) for r in results])
 
     lines = [
@@ -103,7 +114,7 @@ def regret_evidence(found: Findings) -> Iterator[Any]:
     yield Table("MA-CMAB as printed, per round", ["T", "α-regret", "Regret against OPT"], rows)
 
 
-def within_bound(run: Any, *, constant: Fraction = Fraction(1)) -> Any:
+def within_bound(run: Run, *, constant: Fraction = Fraction(1)) -> Truth:
     bound = constant * approximate(regret_bound(*sizes(run.problem), run.rounds))
     assume(bound < run.alpha * run.optimum * run.rounds)
     return at_most(run.expected_alpha_regret, bound)
@@ -161,14 +172,14 @@ factor_of_agents = paper_claim(
     ),
     repair="Limit the remark to methods whose regret is polynomial in M and N.",
 )
-def optimal_rate(agents: Any, items: Any, *, exponent: Fraction = Fraction(2, 3)) -> Any:
+def optimal_rate(agents: int, items: int, *, exponent: Fraction = Fraction(2, 3)) -> Truth:
     r"""T^(2/3) is the optimal rate
 
     No policy has an expected regret of $o(T^{2/3})$ on all problems of one size.
     """
     arms = (agents + 1) ** items
 
-    def no_better(rounds: int) -> Any:
+    def no_better(rounds: int) -> Truth:
         bound = 3 * arms * agents + 4 * agents * sqrt(arms * rounds * log(rounds))
         return bound >= power(rounds, exponent)
 

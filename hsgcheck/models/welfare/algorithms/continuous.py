@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
+from hsgcheck.models.welfare.algorithms.fractional import Fractional
 from hsgcheck.models.welfare.oracle import Oracle
 from hsgcheck.models.welfare.solvers.assignment import best_assignment
 from hsgcheck.options import choice
@@ -18,15 +18,6 @@ from hsgcheck.runtime.compiling import Kernel
 MAX_ITEMS_WITHOUT_SAMPLES, MAX_ITEMS_IN_FRACTIONS = 16, 8
 MAX_WORK = 10**11
 FLOAT_GRID = 2**40
-
-Point = tuple[tuple[Fraction, ...], ...]
-
-
-@dataclass(frozen=True)
-class Fractional:
-    """An algorithm's result that is still to be rounded: `point[agent][item]`."""
-
-    point: Point
 
 
 def continuous_greedy(

@@ -14,7 +14,7 @@ import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.models.welfare.algorithms import pipage
-from hsgcheck.models.welfare.algorithms.continuous import Fractional
+from hsgcheck.models.welfare.algorithms.fractional import Fractional
 from hsgcheck.models.welfare.algorithms.stand_in import Choice, Path, StandIn, Unlistable
 from hsgcheck.models.welfare.model import Bundles, Problem
 from hsgcheck.models.welfare.oracle import Oracle

@@ -12,7 +12,7 @@ from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
 from hsgcheck.models.welfare.algorithms import pipage
 from hsgcheck.models.welfare.algorithms.adversary import Errors, worst_errors
-from hsgcheck.models.welfare.algorithms.continuous import Fractional, Point, continuous_greedy
+from hsgcheck.models.welfare.algorithms.continuous import continuous_greedy
 from hsgcheck.models.welfare.algorithms.expectation import (
     Algorithm,
     Output,
@@ -23,6 +23,7 @@ from hsgcheck.models.welfare.algorithms.expectation import (
     mean_over_rounding,
     outer_variables,
 )
+from hsgcheck.models.welfare.algorithms.fractional import Fractional
 from hsgcheck.models.welfare.algorithms.greedy import greedy, lazy_greedy
 from hsgcheck.models.welfare.model import Bundles, Problem
 from hsgcheck.models.welfare.oracle import Oracle, random_errors, with_errors
@@ -69,7 +70,7 @@ class Allocated(Displayed):
     bundles: tuple[tuple[str, ...], ...]
     welfare: Fraction
     expected_welfare: Fraction | None = _OnDemand()  # type: ignore[assignment]
-    fractional: Point | None
+    fractional: pipage.Point | None
     calls: int
     queries: int
     infeasible_queries: int

@@ -16,12 +16,12 @@ import numpy as np
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import ROUNDING, over_common_denominator
 from hsgcheck.masks import independent_chances, mask_of
-from hsgcheck.models.welfare.algorithms.continuous import Point
 from hsgcheck.models.welfare.floats import intended, is_rounded
 from hsgcheck.models.welfare.model import Bundles, Problem
 
 MAX_STATES = 20_000
 
+Point = tuple[tuple[Fraction, ...], ...]  # y: each agent's share of each item
 State = tuple[tuple[int, ...], ...]  # y in units of one over a common denominator
 
 

@@ -1,39 +1,25 @@
-"""Searches and simulations that claims call on for their witnesses and their plots."""
+"""The simulations behind the claims' plots and tables."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hsgcheck.checking.claim import Findings
-from hsgcheck.checking.evidence import Plot, Series, Shade, Table
-from hsgcheck.models.skill_games.model import Game
-from hsgcheck.solvers import optimum
-from hsgcheck.symbolic.conditions import Truth
-from hsgcheck.symbolic.probe import primitive
-from hsgcheck.symbolic.quantifiers import forall
+from hsgcheck import Game, Plot, Series, Shade, Table, optimum, simulate
+from hsgcheck.authoring import Findings
 
-LONGEST_HORIZON = 2**50
+Options = Mapping[str, Any]  # keywords of `simulate` or of `mrta_game`
+Setup = tuple[Game, Options]
+
 LEARNER_NAMES = {
     "ucb-ne": "UCB-NE",
     "eps-greedy": "ε-greedy",
     "thompson": "Thompson",
     "uniform": "uniform play",
 }
-
-
-def for_long_horizons(predicate: Callable[[int], Truth]) -> Truth:
-    """Test a bound that, once it fails, is expected to fail for good, and name an early failure.
-
-    It does not try every horizon, so it suits claims that are marked `necessary`.
-    """
-    with primitive():
-        horizon = LONGEST_HORIZON
-        if not predicate(horizon):
-            horizon = 1 + bisect_left(range(1, horizon), True, key=lambda t: not predicate(t))
-    return forall([horizon], predicate)
 
 
 def horizons(findings: Findings, first: int = 100) -> list[int]:
@@ -48,10 +34,8 @@ def by_horizon(
     seed: int,
     learner: str = "ucb-ne",
     **settings: Any,
-) -> Mapping[str, np.ndarray]:
+) -> Mapping[str, list[float]]:
     """Means over games, from separate runs of each length: the bonus depends on the horizon."""
-    from hsgcheck.learning.simulate import simulate
-
     results = [
         [
             simulate(game, learner, rounds=rounds, seed=seed + place, **settings)
@@ -60,10 +44,13 @@ def by_horizon(
         for rounds in lengths
     ]
     names = ("average_regret", "frequency_gap", "final_gap")
-    return {n: np.array([np.mean([getattr(r, n) for r in row]) for row in results]) for n in names}
+    return {
+        name: [float(np.mean([getattr(result, name) for result in row])) for row in results]
+        for name in names
+    }
 
 
-def growth_exponent(lengths: Sequence[int], averages: Sequence[float] | np.ndarray) -> str:
+def growth_exponent(lengths: Sequence[int], averages: Sequence[float]) -> str:
     """The slope of cumulative regret against T on log axes, over the last factor of ten."""
     if min(averages[-3:]) <= 0:
         return "none: the regret is 0"
@@ -72,7 +59,11 @@ def growth_exponent(lengths: Sequence[int], averages: Sequence[float] | np.ndarr
 
 
 def regret_plot(
-    lengths: Sequence[int], regret: Any, bound: Sequence[float], max_utility: float, *others: Series
+    lengths: Sequence[int],
+    regret: Sequence[float],
+    bound: Sequence[float],
+    max_utility: float,
+    *others: Series,
 ) -> Plot:
     """Average regret, with the horizons shaded at which the bound exceeds u_max per round."""
     averaged = [total / rounds for total, rounds in zip(bound, lengths, strict=True)]
@@ -98,11 +89,9 @@ def regret_plot(
 
 
 def learner_table(
-    games: Sequence[Game], rounds: int, seed: int, runs: int = 10, noise: Any = 0.1, **ucb: Any
+    games: Sequence[Game], rounds: int, seed: int, runs: int = 10, noise: float = 0.1, **ucb: Any
 ) -> Table:
     """Regret beside welfare, since uniform play has no regret and learns nothing."""
-    from hsgcheck.learning.simulate import simulate
-
     rows = []
     for learner, name in LEARNER_NAMES.items():
         options = ucb if learner == "ucb-ne" else {}
@@ -119,7 +108,9 @@ def learner_table(
     return Table(title, ["Learner", "Nash regret", "Regret of drawn profiles", "Welfare"], rows)
 
 
-def mean_series(label: str, xs: Sequence[float], samples: Any, style: Any = "line") -> Series:
+def mean_series(
+    label: str, xs: Sequence[float], samples: ArrayLike, style: Literal["line", "bound"] = "line"
+) -> Series:
     """The mean of the rows, with a 95% band from the normal approximation."""
     rows = np.asarray(samples, float)
     margin = 1.96 * rows.std(axis=0, ddof=1) / np.sqrt(len(rows))
@@ -127,19 +118,21 @@ def mean_series(label: str, xs: Sequence[float], samples: Any, style: Any = "lin
 
 
 def comparison_plots(
-    title: str, x_label: str, xs: Sequence[float], setups: Any, log_x: bool = False
+    title: str,
+    x_label: str,
+    xs: Sequence[float],
+    setups: Sequence[Sequence[Setup]],
+    log_x: bool = False,
 ) -> list[Plot]:
     """UCB-NE's regret and welfare, beside uniform play's and the optimum.
 
     `setups` has a row per random draw, with a (game, keywords of simulate) pair per x.
     """
-    from hsgcheck.learning.simulate import simulate
-
     references = cache(
         lambda game: (simulate(game, "uniform", rounds=1).average_welfare, optimum(game).welfare)
     )
 
-    def scores(game: Game, settings: Mapping[str, Any]) -> tuple[Any, ...]:
+    def scores(game: Game, settings: Options) -> tuple[float | Fraction, ...]:
         result = simulate(game, **settings)
         return result.average_regret, result.average_welfare, *references(game)
 

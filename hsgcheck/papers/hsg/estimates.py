@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hsgcheck.learning.results import Trace
+from hsgcheck import Trace
 
 
 def largest_scaled_error(trace: Trace, *, per_profile: bool = False) -> float:

@@ -4,24 +4,21 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from typing import Any
 
 import numpy as np
 
-from hsgcheck.models.welfare.algorithms.offline import allocate
-from hsgcheck.models.welfare.domain import Problems
-from hsgcheck.models.welfare.generate import item_names
-from hsgcheck.models.welfare.model import Problem
-from hsgcheck.models.welfare.solvers.optimum import best_allocation
-from hsgcheck.models.welfare.solvers.worst_greedy import (
+from hsgcheck import (
+    Problem,
+    Problems,
     WorstCase,
+    allocate,
+    optimum,
     worst_greedy_loss,
     worst_greedy_ratio,
 )
-from hsgcheck.models.welfare.valuations import Additive
-from hsgcheck.symbolic.probe import Undecided
+from hsgcheck.authoring import Exact, Undecided
 
-Members = Iterator[tuple[Problem, dict[str, Any]]]
+Members = Iterator[tuple[Problem, dict[str, object]]]
 
 
 def small_sizes(agents: int, items: int, pairs: int) -> list[tuple[int, int]]:
@@ -49,22 +46,20 @@ def greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
     return _settled(worst_greedy_loss(agents, items, noise))
 
 
-def greedy_worst_cases(rng: Any, agents: int, items: int, pairs: int, quotas: bool) -> Members:
+def greedy_worst_cases(
+    rng: np.random.Generator, agents: int, items: int, pairs: int, quotas: bool
+) -> Members:
     for size in small_sizes(agents, items, pairs):
         yield greedy_worst(*size, quotas).instance, {}
 
 
-def greedy_worst_noise(rng: Any, agents: int, items: int, pairs: int, noise: str) -> Members:
+def greedy_worst_noise(
+    rng: np.random.Generator, agents: int, items: int, pairs: int, noise: str
+) -> Members:
     """For epsilon = 1. Under aggregate noise, gains within 2 of the best can be made the best."""
     for size in small_sizes(agents, items, pairs):
         case = greedy_loss(*size, noise)
         yield case.instance, {"errors": case.errors, "slack": 2 * (noise == "aggregate")}
-
-
-def diagonal(agents: int, items: int, value: Fraction) -> Problem:
-    """Each item is worth `value` to one agent and nothing to the rest, so every mistake shows."""
-    names = item_names(items)
-    return Problem(names, [Additive(dict.fromkeys(names[i::agents], value)) for i in range(agents)])
 
 
 def sampled_problems(
@@ -78,7 +73,7 @@ def sampled_problems(
 
 
 def noisy_problems(
-    delta: Callable[[int, int], Any],
+    delta: Callable[[int, int], Exact],
     rng: np.random.Generator,
     agents: int,
     items: int,
@@ -89,7 +84,7 @@ def noisy_problems(
     for problem, _ in sampled_problems(rng, agents, items, samples, least_agents):
         m, n = len(problem.agents), len(problem.items)
         share = Fraction(int(rng.integers(1, 6)), 10)
-        room = share * best_allocation(problem).welfare / max(delta(m, n), 1)
+        room = share * optimum(problem).welfare / max(delta(m, n), 1)
         epsilon = min(Fraction(1, (m * n) ** 2), Fraction(int(room * 10**4), 10**4))
         found = allocate(
             problem, "continuous-greedy", noise=epsilon, noise_model="adversarial", seed=rng

@@ -1,0 +1,31 @@
+"""What refutations take from written arguments.
+
+The certificate checker stands alone, so it has its own copy, and refuses any other wording.
+"""
+
+PURE_PLAY = (
+    "Algorithm 2 returns pure profiles, so UCB-NE plays pure profiles from round 2 on, whatever "
+    "the rewards (proofs/ucb-ne-is-pure.md)."
+)
+LOCKSTEP = (
+    "Without noise, agents with equal skills, the same first label and the same deterministic tie "
+    "rule pick the same label in every round, if Algorithm 2 starts from the profile last played "
+    "(proofs/lockstep.md)."
+)
+LINEAR_GROWTH = (
+    "A regret that grows linearly in T passes every constant multiple of sqrt(T log T) "
+    "(proofs/theorem-2.md)."
+)
+ONE_ESTIMATE = (
+    "By round T some label has been played ceil(T/q) times, and its one estimate serves every "
+    "profile in which the agent has that label (proofs/lemma-2.md)."
+)
+CONSTANT_PLAY = (
+    "Playing one profile in every round has that profile's gap as its average regret, for every T "
+    "(proofs/definition-2.md)."
+)
+SECOND_ROUND = (
+    "Without noise, if all agents start on label 0 and Algorithm 2 starts from the profile last "
+    "played, they stay there in round 2, and it then moves one agent per iteration "
+    "(proofs/algorithm-2.md)."
+)

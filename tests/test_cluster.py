@@ -87,8 +87,10 @@ def test_each_claim_has_its_limit_and_a_death_costs_one_claim(claims_file, clust
 
 
 def test_a_task_that_takes_dasks_worker_with_it_costs_one_claim(claims_file, cluster):
-    done = h.verify(claims=claims_file(claim_that(KILLS_DASKS_WORKER) + FINE), scheduler=cluster)
-    assert (done["fine"].verdict, done["bad"].verdict) == ("verified", "error")
+    beside_it = "".join(claim_that("time.sleep(0.3)", name) for name in "abc")
+    file = claims_file(claim_that(KILLS_DASKS_WORKER) + beside_it)
+    done = h.verify(claims=file, scheduler=cluster)
+    assert [result.verdict for result in done.claims] == ["error", *["verified"] * 3]
     assert "Dask worker" in done["bad"].error
 
 

@@ -31,6 +31,9 @@ class Cluster:
     def __init__(self, address: str, time_limit: float) -> None:
         self.address = address
         self._running: dict[Job[Any], Any] = {}  # each with its future
+        # Dask blames every task of a worker that keeps dying, so each gets a last try on its own.
+        self._suspects: list[Job[Any]] = []
+        self._on_trial: Job[Any] | None = None
         self._news, self._closed = threading.Event(), threading.Event()
         self._threads: int | None = None  # of all its workers, once they are counted
         with ExitStack() as cleanup, cancelled_by_ctrl_c(Deadline(), KeyboardInterrupt):
@@ -47,6 +50,8 @@ class Cluster:
 
     @property
     def room(self) -> int:
+        if self._suspects or self._on_trial in self._running:
+            return 0
         return JOBS_PER_THREAD * (self._threads or 1) - len(self._running)
 
     def start(self, job: Job[Any]) -> None:
@@ -66,11 +71,13 @@ class Cluster:
         self._require_working()
         for job, future in list(self._running.items()):
             if future.done():
-                job.ending = self._collect(job, future)
+                self._collect(job, self._running.pop(job))
             elif job.deadline.passed:
+                self._running.pop(job).release()  # which cancels the task
                 job.ending = Ending(error=Stopped())
-            if job.ending:
-                self._running.pop(job).release()  # which cancels a task that still runs
+        if self._suspects and not self._running:
+            self._on_trial = self._suspects.pop(0)
+            self.start(self._on_trial)
 
     def close(self) -> None:
         self._cleanup.close()
@@ -80,19 +87,22 @@ class Cluster:
         with suppress(OSError):
             self._client.close(timeout=1)
 
-    def _collect(self, job: Job[Any], future: Any) -> Ending:
+    def _collect(self, job: Job[Any], future: Any) -> None:
         from distributed import KilledWorker
 
         try:
-            told, ending = pickle.loads(future.result())
+            told, job.ending = pickle.loads(future.result())
         except KilledWorker:
-            return Ending(error=WorkerDied("each Dask worker that it was given to died"))
+            if job is self._on_trial:
+                job.ending = Ending(error=WorkerDied("each Dask worker that it was given to died"))
+            else:
+                self._suspects.append(job)
+            return
         except Exception as error:
             self._require_working()
             raise ClusterError.of(self.address, f"{type(error).__name__}: {error}") from None
         for news in told:
             job.hear(news)
-        return Ending(*ending)
 
     def _require_working(self) -> None:
         if self._client.status != "running" or self._answered.passed:

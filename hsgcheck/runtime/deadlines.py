@@ -30,7 +30,7 @@ class Deadline:
     It also passes when the deadline that it lies `within` does. Once passed, it stays so.
 
     >>> deadline = Deadline(30)
-    >>> with deadline.applied():  # all calls of hsgcheck in this block keep to it
+    >>> with deadline.applied():  # solvers, simulations and searches in here keep to it
     ...     deadline.passed
     False
     """

@@ -5,6 +5,7 @@ import os
 import pickle
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
@@ -28,6 +29,8 @@ from hsgcheck.runtime.serving import CANCEL, Order, Work, allow_children, serve
 
 # The workers are the parallelism, so their libraries need no threads of their own.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# While long jobs run, their messages pile up for this long. Waking for each would slow them.
+NAP_SECONDS = 0.003
 
 
 class Worker:
@@ -114,12 +117,14 @@ class Processes:
     def __init__(self, count: int) -> None:
         self.count = count
         self._workers: list[Worker] = []
+        self._settled = Deadline()  # passes when no job has started for a moment
 
     @property
     def room(self) -> int:
         return self.count - sum(worker.job is not None for worker in self._workers)
 
     def start(self, job: Job[Any]) -> None:
+        self._settled = Deadline(TICK_SECONDS)
         idle = self._idle_worker()
         pickled = _pickled(job.work) if idle or not _fork_is_safe() else None
         if pickled:
@@ -131,6 +136,8 @@ class Processes:
 
     def attend(self) -> None:
         busy = [worker for worker in self._workers if worker.job]
+        if self._settled.passed:
+            time.sleep(NAP_SECONDS)
         wait([worker.pipe for worker in busy], TICK_SECONDS)
         for worker in busy:
             worker.attend()

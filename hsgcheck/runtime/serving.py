@@ -45,7 +45,8 @@ def serve(pipe: Connection, parent: int, most_digits: int, inherited: Work | Non
     sending = threading.Lock()
 
     def send(message: Told | Limit | Pause | Ending) -> None:
-        pickled = cloudpickle.dumps(message)
+        # A sweep sends many limits, and plain pickle is several times quicker.
+        pickled = (pickle if isinstance(message, Limit) else cloudpickle).dumps(message)
         with sending:
             pipe.send_bytes(pickled)
 

@@ -7,7 +7,10 @@ from pathlib import Path
 
 
 class InputError(ValueError):
-    """Bad or oversized input. The command line prints it and exits with status 2."""
+    """Bad or oversized input, with the file or field at fault in its message.
+
+    The command line prints the message and exits with status 2.
+    """
 
 
 class located:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from math import lcm
-from typing import Any
 
 from hsgcheck.errors import InputError
 
@@ -71,7 +70,8 @@ def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]
     return [v.numerator * (denominator // v.denominator) for v in fractions], denominator
 
 
-def integer_type(bound: int) -> Any:
+def integer_type(bound: int) -> str | type[object]:
+    """The dtype of arrays for integers up to `bound`: 64 bits if they fit, or Python's own."""
     return "int64" if bound < 2**62 else object
 
 

@@ -3,7 +3,6 @@
 import inspect
 import math
 from collections.abc import Callable, Collection, Iterable
-from typing import Any
 
 import numpy as np
 
@@ -47,7 +46,7 @@ def deadline_within(time_limit: float | None) -> Deadline:
 
 
 def require_known_options(
-    name: str, function: Callable[..., Any], given: Iterable[str], outer: Iterable[str] = ()
+    name: str, function: Callable[..., object], given: Iterable[str], outer: Iterable[str] = ()
 ) -> None:
     """A built-in learner's or algorithm's options are its parameters after the first two.
 

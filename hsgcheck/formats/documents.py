@@ -52,7 +52,7 @@ def parse_json(data: bytes | str) -> Any:
         raise InputError("a number has too many digits") from None
 
 
-def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unrepeated(pairs: list[tuple[str, object]]) -> dict[str, object]:
     document = dict(pairs)
     if len(document) < len(pairs):
         seen: set[str] = set()
@@ -63,7 +63,7 @@ def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return document
 
 
-def to_json(document: Any, indent: int = 1) -> str:
+def to_json(document: object, indent: int = 1) -> str:
     """JSON text in which a short list or object stays on one line."""
     flat = json.dumps(document, ensure_ascii=False, allow_nan=False)
     numbers = isinstance(document, list) and all(isinstance(v, int | float) for v in document)

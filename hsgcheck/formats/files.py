@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 from uuid import uuid4
 
 from hsgcheck.errors import InputError
@@ -97,6 +97,6 @@ def replace_file(path: Path, text: str) -> None:
             draft.replace(target)
 
 
-def write_new_json(path: Path, document: Any) -> None:
+def write_new_json(path: Path, document: object) -> None:
     with new_file(path) as file:
         file.write(to_json(document) + "\n")

@@ -9,7 +9,7 @@ from typing import Any
 from hsgcheck.errors import InputError, located, unknown
 
 
-def run_file(path: str | Path) -> dict[str, Any]:
+def run_file(path: str | Path) -> dict[str, object]:
     """The names that the file defines. It can import its neighbours, as a script can."""
     file = Path(path)
     with located(path):

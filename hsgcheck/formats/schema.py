@@ -3,10 +3,18 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from hsgcheck.errors import InputError, unknown
 from hsgcheck.exact import to_fraction
@@ -33,13 +41,15 @@ def _format(given: object) -> int:
     return FORMAT
 
 
-Number = Annotated[Any, BeforeValidator(to_fraction)]
-OptionalNumber = Annotated[Any, BeforeValidator(lambda n: n if n is None else to_fraction(n))]
+Number = Annotated[Fraction, PlainValidator(to_fraction)]
+OptionalNumber = Annotated[
+    Any, PlainValidator(lambda given: None if given is None else to_fraction(given))
+]
 Name = Annotated[str, BeforeValidator(_name)]
 Format = Annotated[int, BeforeValidator(_format)]
 
 
-def at_most(entries: int) -> Any:
+def at_most(entries: int) -> object:
     """For a list: stop at the first entry that is bad or too many, before memory fills."""
     return Field(max_length=entries, fail_fast=True)
 
@@ -52,7 +62,7 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, given: Any) -> dict[str, Any]:
+    def _known_keys(cls, given: object) -> dict[str, object]:
         if not isinstance(given, dict):
             raise InputError("expected an object in braces")
         fields = {}
@@ -66,7 +76,7 @@ class Section(BaseModel):
         return fields
 
     @classmethod
-    def read(cls, document: Any) -> Self:
+    def read(cls, document: object) -> Self:
         try:
             return cls.model_validate(document)
         except ValidationError as error:

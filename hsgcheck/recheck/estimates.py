@@ -1,14 +1,16 @@
 """Primitives about estimates, which need no instance."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from hsgcheck.recheck import numbers
 from hsgcheck.recheck.numbers import fraction, require, span, whole
 
 
-def miss_probability(max_utility: Any, chance: Any, rounds: Any, delta: Any) -> Fraction:
+def miss_probability(
+    max_utility: object, chance: object, rounds: object, delta: object
+) -> Fraction:
     """How likely Eq 4 is to miss at some round, for n = q = 1 and a reward of u_max or 0."""
     size, p, horizon = fraction(max_utility), fraction(chance), whole(rounds, 1, 300)
     require(size > 0 and 0 <= p <= 1 and 0 < fraction(delta) <= 1, "a parameter is out of range")
@@ -26,7 +28,9 @@ def miss_probability(max_utility: Any, chance: Any, rounds: Any, delta: Any) -> 
     return 1 - sum(unmissed.values(), Fraction())
 
 
-def algorithm_2(estimates: Any, start: Any, epsilon: Any, last: Any) -> tuple[list[int], bool]:
+def algorithm_2(
+    estimates: Sequence[Sequence[object]], start: Sequence[object], epsilon: object, last: object
+) -> tuple[list[int], bool]:
     """Algorithm 2 line by line: its last profile, and whether it returned that profile."""
     rows = [[fraction(estimate) for estimate in row] for row in estimates]
     profile = [whole(label, 0, len(row) - 1) for label, row in zip(start, rows, strict=True)]
@@ -39,18 +43,22 @@ def algorithm_2(estimates: Any, start: Any, epsilon: Any, last: Any) -> tuple[li
     return profile, False
 
 
-def algorithm_2_returns(estimates: Any, start: Any, epsilon: Any, last: Any) -> bool:
+def algorithm_2_returns(
+    estimates: Sequence[Sequence[object]], start: Sequence[object], epsilon: object, last: object
+) -> bool:
     return algorithm_2(estimates, start, epsilon, last)[1]
 
 
-def algorithm_2_shortfall(estimates: Any, start: Any, epsilon: Any, last: Any) -> Fraction:
+def algorithm_2_shortfall(
+    estimates: Sequence[Sequence[object]], start: Sequence[object], epsilon: object, last: object
+) -> Fraction:
     """The most that any agent's estimate in the last profile is below its best estimate."""
     profile, _ = algorithm_2(estimates, start, epsilon, last)
     rows = zip(estimates, profile, strict=True)
     return max(max(map(fraction, row)) - fraction(row[label]) for row, label in rows)
 
 
-def binomial_mass(trials: Any, chance: Any, least: Any, most: Any) -> Fraction:
+def binomial_mass(trials: object, chance: object, least: object, most: object) -> Fraction:
     """The probability of from `least` to `most` successes."""
     n, p, low, high = whole(trials, 1, 5000), fraction(chance), fraction(least), fraction(most)
     require(0 <= p <= 1 and p.denominator <= 1000, "a chance is out of range")

@@ -4,7 +4,6 @@ import ast
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
 
 from hsgcheck.recheck import numbers
 from hsgcheck.recheck.numbers import Interval, Invalid, require, span
@@ -33,15 +32,16 @@ class Interpreter:
     """`primitives` are the definitions that formulas may call, `names` their variables."""
 
     def __init__(
-        self, primitives: Mapping[str, Callable[..., Any]], names: Mapping[str, Any]
+        self, primitives: Mapping[str, Callable[..., int | Fraction]], names: Mapping[str, object]
     ) -> None:
         self.primitives, self.names = primitives, names
 
     def holds(self, text: str) -> bool:
         """Whether a comparison, or several joined by `and`, is true."""
         tree = _parse(text)
-        joined = isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And)
-        return all(map(self._compare, tree.values if joined else [tree]))  # type: ignore[attr-defined]
+        if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
+            return all(map(self._compare, tree.values))
+        return self._compare(tree)
 
     def number(self, text: str) -> Interval:
         return self._number(_parse(text))
@@ -76,7 +76,7 @@ class Interpreter:
                 return span(Fraction(self.primitives[name](*map(self._argument, args))))
         raise Invalid(f"{ast.unparse(node)[:60]} is not defined here")
 
-    def _argument(self, node: ast.expr) -> Any:
+    def _argument(self, node: ast.expr) -> object:
         match node:
             case ast.List(elts=items):
                 return [self._argument(item) for item in items]

@@ -1,7 +1,7 @@
 """Submodular welfare, straight from the paper's definitions. Items are numbered from 0."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
 from typing import Any
@@ -10,6 +10,7 @@ from hsgcheck.recheck.numbers import fraction, require, whole
 
 MAX_ITEMS, MAX_ALLOCATIONS, MAX_STATES = 10, 300_000, 20_000
 
+Rows = Sequence[Sequence[object]]  # a list per agent, as a certificate gives it
 Bundle = frozenset[int]
 Allocation = tuple[Bundle, ...]
 
@@ -52,27 +53,27 @@ class Problem:
     def max_value(self) -> Fraction:
         return max(max(w.values()) for w in self._values)
 
-    def value(self, agent: Any, bundle: Any) -> Fraction:
+    def value(self, agent: object, bundle: Sequence[object]) -> Fraction:
         return self._values[whole(agent, 0, self._m - 1)][self._bundle(bundle)]
 
-    def welfare(self, allocation: Any) -> Fraction:
+    def welfare(self, allocation: Rows) -> Fraction:
         return self._welfare(self._allocation(allocation))
 
     def optimum(self) -> Fraction:
         return max(map(self._welfare, self._allocations()))
 
-    def size(self, allocation: Any) -> int:
+    def size(self, allocation: Rows) -> int:
         return sum(map(len, self._allocation(allocation)))
 
-    def covers_allocations(self, listed: Any) -> bool:
+    def covers_allocations(self, listed: Sequence[Rows]) -> bool:
         return set(self._allocations()) <= set(map(self._allocation, listed))
 
-    def additions(self, smaller: Any, larger: Any) -> int:
+    def additions(self, smaller: Rows, larger: Rows) -> int:
         """How many pairs of `larger`, not in `smaller`, leave it feasible when added one by one."""
         a, b = self._allocation(smaller), self._allocation(larger)
         return sum(self._feasible(_added(a, i, j)) for i in range(self._m) for j in b[i] - a[i])
 
-    def worst_greedy(self, slack: Any = 0, errors: Any = None) -> Fraction:
+    def worst_greedy(self, slack: object = 0, errors: Rows | None = None) -> Fraction:
         """Best pair first, under the worst tie rule. Gains within `slack` of the best are ties.
 
         Greedy sees w_i(s) + errors[i][s], where item j is bit j of s.
@@ -125,7 +126,7 @@ class Problem:
         def answer(i: int, bundle: Bundle) -> Fraction:
             return self._values[i][bundle] if len(bundle) <= self._quotas[i] else Fraction(1)
 
-        def weight(y: dict[Any, Fraction], i: int, j: int) -> Fraction:
+        def weight(y: dict[tuple[int, int], Fraction], i: int, j: int) -> Fraction:
             dropped = {j} if weights == "gradient" else set()
             gains = (
                 math.prod(y[i, k] if k in s else 1 - y[i, k] for k in range(self._n))
@@ -164,11 +165,11 @@ class Problem:
         )
         return filter(self._feasible, everything)
 
-    def _bundle(self, items: Any) -> Bundle:
+    def _bundle(self, items: Sequence[object]) -> Bundle:
         require(isinstance(items, list | tuple), "a bundle is a list of items")
         return frozenset(whole(item, 0, self._n - 1) for item in items)
 
-    def _allocation(self, bundles: Any) -> Allocation:
+    def _allocation(self, bundles: Rows) -> Allocation:
         allocation = tuple(map(self._bundle, bundles))
         require(self._feasible(allocation), "an allocation is not feasible")
         return allocation

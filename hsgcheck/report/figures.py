@@ -5,12 +5,17 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
+
+from hsgcheck.checking.registry import Document
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ["#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
@@ -29,7 +34,7 @@ STYLE: Any = {
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def plot_svg(plot: dict[str, Any]) -> str:
+def plot_svg(plot: Document) -> str:
     return _svg(partial(_draw, plot=plot), (5.4, 3.3), left=0.14, right=0.96, bottom=0.15, top=0.9)
 
 
@@ -41,7 +46,7 @@ def cycle_picture(states: Sequence[str], moves: Sequence[str]) -> str:
     return _svg(draw, (width, 0.7 * rows + 0.5), left=0, right=1, bottom=0, top=1)
 
 
-def _svg(draw: Callable[[Any], None], size: tuple[float, float], **margins: float) -> str:
+def _svg(draw: Callable[[Axes], None], size: tuple[float, float], **margins: float) -> str:
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         # The viewer's fonts draw the text, so a glyph that matplotlib lacks does no harm.
         warnings.filterwarnings("ignore", "Glyph")
@@ -53,7 +58,7 @@ def _svg(draw: Callable[[Any], None], size: tuple[float, float], **margins: floa
     return text.getvalue()
 
 
-def _draw_cycle(axes: Any, states: Sequence[str], moves: Sequence[str], rows: int) -> None:
+def _draw_cycle(axes: Axes, states: Sequence[str], moves: Sequence[str], rows: int) -> None:
     axes.set(xlim=(-0.5, 1.5), ylim=(rows - 0.15, -0.85))
     axes.axis("off")
     places = [(0, k) if k < rows else (1, len(states) - 1 - k) for k in range(len(states))]
@@ -78,21 +83,19 @@ def _draw_cycle(axes: Any, states: Sequence[str], moves: Sequence[str], rows: in
         axes.text(*middle, move, ha="left" if x == to_x else "center", va="center", fontsize=8)
 
 
-def _draw(axes: Any, plot: dict[str, Any]) -> None:
-    handles, used = [], [0, 0]
+def _draw(axes: Axes, plot: Document) -> None:
+    handles: list[Artist] = []
+    colours, bound_colours = cycle(COLOURS), cycle(BOUND_COLOURS)
     for series in plot["series"]:
-        bound = series["style"] == "bound"
-        palette = BOUND_COLOURS if bound else COLOURS
-        colour = palette[used[bound] % len(palette)]
-        used[bound] += 1
+        colour = next(bound_colours if series["style"] == "bound" else colours)
         form = {"line": ".-", "bound": "--", "points": "."}[series["style"]]
         handles += axes.plot(series["x"], series["y"], form, color=colour, markersize=4)
         if len(margin := series.get("margin", ())):
-            ends = (np.array(series["y"]) + sign * np.array(margin) for sign in (-1, 1))
+            low, high = np.subtract(series["y"], margin), np.add(series["y"], margin)
             if series["style"] == "points":
-                axes.vlines(series["x"], *ends, color=colour, alpha=0.3, lw=8)
+                axes.vlines(series["x"], low, high, color=colour, alpha=0.3, lw=8)
             else:
-                axes.fill_between(series["x"], *ends, color=colour, alpha=0.2, lw=0)
+                axes.fill_between(series["x"], low, high, color=colour, alpha=0.2, lw=0)
     for place, shade in enumerate(plot["shades"]):
         colour = ["#888888", "#e69f00", "#56b4e9"][place % 3]
         handles.append(axes.axvspan(shade["start"], shade["end"], color=colour, alpha=0.15, lw=0))

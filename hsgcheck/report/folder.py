@@ -4,14 +4,13 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+from hsgcheck.checking.registry import Document
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import to_json
 from hsgcheck.formats.owned import OwnedFolder
 from hsgcheck.formats.schema import FORMAT
-
-Document = dict[str, Any]
 
 RESULTS, PAGES = "results.json", ("report.html", "report.md")
 # What each claim records of the run that checked it. In the first release, all shared one run.

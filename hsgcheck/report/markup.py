@@ -2,8 +2,8 @@
 
 import html
 import re
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
 from xml.etree import ElementTree
 
 from latex2mathml.converter import convert_to_element
@@ -26,7 +26,7 @@ def _parser() -> MarkdownIt:
     return parser.use(dollarmath_plugin, allow_labels=False, renderer=_mathml)
 
 
-def _mathml(latex: str, options: dict[str, Any]) -> str:
+def _mathml(latex: str, options: Mapping[str, object]) -> str:
     try:
         root = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # latex2mathml has no common base class for its errors

@@ -4,17 +4,17 @@ import base64
 import re
 import shlex
 from collections import Counter
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from hsgcheck.checking.registry import Document
 from hsgcheck.checking.results import VERDICTS
 from hsgcheck.report import markup
 
 HOLDING = ("proved", "verified", "supported")
 
 
-def report_files(results: dict[str, Any]) -> dict[str, str]:
+def report_files(results: Document) -> dict[str, str]:
     """The text of each file, by its path below the report's folder."""
     view = _view(results)
     figures = {f["path"]: f["svg"] for claim in view["claims"] for f in claim["figures"]}
@@ -37,10 +37,10 @@ def report_files(results: dict[str, Any]) -> dict[str, str]:
     return {name: pages.get_template(name).render(view) for name in names} | figures
 
 
-def _view(results: dict[str, Any]) -> dict[str, Any]:
+def _view(results: Document) -> Document:
     by_id = {claim["id"]: claim for claim in results["claims"]}
     proofs: dict[str, dict[str, str]] = {}
-    papers: dict[str, dict[str, Any]] = {}
+    papers: dict[str, Document] = {}
     claims = []
     for entry in results["claims"]:
         others = [by_id[id] for id in entry["instead"] if id in by_id]
@@ -66,13 +66,13 @@ def _view(results: dict[str, Any]) -> dict[str, Any]:
     return results | listed | {"verdicts": VERDICTS}
 
 
-def _telling_facts(claim: dict[str, Any]) -> list[dict[str, Any]]:
+def _telling_facts(claim: Document) -> list[Document]:
     """The last comparisons of the certificate, without those of two plain numbers."""
     facts = claim["witness"]["facts"] if claim["witness"] else []
     return [fact for fact in facts if fact["values"] != [fact["left"], fact["right"]]][-4:]
 
 
-def _figures(claim: dict[str, Any]) -> list[dict[str, str]]:
+def _figures(claim: Document) -> list[dict[str, str]]:
     cycle = claim["witness"] and claim["witness"].get("cycle")
     if not claim["plots"] and not cycle:
         return []
@@ -86,7 +86,7 @@ def _figures(claim: dict[str, Any]) -> list[dict[str, str]]:
     ]
 
 
-def _command(claim: dict[str, Any], results: dict[str, Any]) -> str:
+def _command(claim: Document, results: Document) -> str:
     words = ["hsgcheck", "verify", claim["id"], "--out", "rerun", *_claim_files(results)]
     if results["effort"] != "standard":
         words += ["--effort", results["effort"]]
@@ -97,12 +97,12 @@ def _command(claim: dict[str, Any], results: dict[str, Any]) -> str:
     return shlex.join(words)
 
 
-def _recheck_command(claim: dict[str, Any], results: dict[str, Any]) -> str:
+def _recheck_command(claim: Document, results: Document) -> str:
     path = f"rerun/{claim['certificate']}"
     return shlex.join(["hsgcheck", "recheck", path, *_claim_files(results)])
 
 
-def _claim_files(results: dict[str, Any]) -> list[str]:
+def _claim_files(results: Document) -> list[str]:
     return [word for file in results["claim_files"] for word in ("--claims", file)]
 
 

@@ -1,9 +1,10 @@
 """An instance or a result on its own: as text, as HTML for a notebook, as LaTeX for a paper."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from hsgcheck.checking.evidence import Cycle, Table, aligned
 from hsgcheck.checking.registry import tables
@@ -11,6 +12,9 @@ from hsgcheck.concepts.display import cycle_of
 from hsgcheck.concepts.dynamics import improvement_cycle
 from hsgcheck.errors import InputError
 from hsgcheck.models.skill_games.model import Game
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 _LATEX = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
@@ -22,12 +26,13 @@ _LATEX = str.maketrans(
 )
 
 
-def to_text(shown: Any) -> str:
+def to_text(shown: object) -> str:
+    """An instance or a result as plain-text tables that a reader can check by hand."""
     return "\n\n".join(f"{t.title}\n{aligned([t.columns, *t.rows])}" for t in _tables(shown))
 
 
-def to_latex(shown: Any) -> str:
-    """Tabulars that need no package."""
+def to_latex(shown: object) -> str:
+    """An instance or a result as LaTeX tabulars that need no package."""
 
     def tabular(table: Table) -> str:
         head, *body = (
@@ -42,8 +47,10 @@ def to_latex(shown: Any) -> str:
     return "\n\n\\medskip\n".join(map(tabular, _tables(shown)))
 
 
-def to_html(shown: Any) -> str:
-    def row(tag: str, cells: Any) -> str:
+def to_html(shown: object) -> str:
+    """An instance or a result as HTML tables, with a picture of its cycle if it has one."""
+
+    def row(tag: str, cells: Sequence[str]) -> str:
         return f"<tr>{''.join(f'<{tag}>{_inert(cell)}</{tag}>' for cell in cells)}</tr>"
 
     parts = [
@@ -62,8 +69,8 @@ def _inert(text: str) -> str:
     return escape(text).replace("$", "<span>$</span>")
 
 
-def cycle_svg(shown: Any, rule: str = "better") -> str:
-    """A picture of a result's cycle, or of a cycle of `rule` in a game."""
+def cycle_svg(shown: object, rule: str = "better") -> str:
+    """An SVG picture of a result's cycle of moves, or of a cycle that `rule` has in a game."""
     from hsgcheck.report.figures import cycle_picture
 
     cycle = _cycle_in(shown)
@@ -74,18 +81,22 @@ def cycle_svg(shown: Any, rule: str = "better") -> str:
     return cycle_picture(cycle.states, cycle.moves)
 
 
-def _witness_in(shown: Any) -> Any:
+def _witness_in(shown: object) -> Any:
     result = getattr(shown, "result", shown)
     return getattr(result, "witness", result)
 
 
-def _cycle_in(shown: Any) -> Cycle | None:
+def _cycle_in(shown: object) -> Cycle | None:
     cycle = getattr(_witness_in(shown), "cycle", None)
     return cycle if isinstance(cycle, Cycle) else None
 
 
-def _tables(shown: Any) -> list[Table]:
-    if not is_dataclass(shown):
+def _is_result(shown: object) -> TypeGuard["DataclassInstance"]:
+    return is_dataclass(shown)
+
+
+def _tables(shown: object) -> list[Table]:
+    if not _is_result(shown):
         return tables(getattr(shown, "concrete", shown))
     result, witness = getattr(shown, "result", shown), _witness_in(shown)
     listed = getattr(result, "claims", [result] if hasattr(result, "verdict") else [])
@@ -101,16 +112,16 @@ def _tables(shown: Any) -> list[Table]:
     return [summary, *tables(getattr(shown, "instance", None))]
 
 
-def _field_rows(result: Any, prefix: str = "") -> list[list[str]]:
+def _field_rows(result: "DataclassInstance", prefix: str = "") -> list[list[str]]:
     rows = []
     for name in (f.name for f in fields(result) if f.repr and f.name != "instance"):
         value = getattr(result, name)
-        nested = is_dataclass(value)
-        rows += (
-            _field_rows(value, f"{prefix}{name}.") if nested else [[prefix + name, _text(value)]]
-        )
+        if _is_result(value):
+            rows += _field_rows(value, f"{prefix}{name}.")
+        else:
+            rows.append([prefix + name, _text(value)])
     return rows
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     return f"({', '.join(map(_text, value))})" if isinstance(value, tuple | list) else str(value)

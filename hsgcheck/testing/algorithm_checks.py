@@ -1,14 +1,14 @@
 """The checks of an offline algorithm for submodular welfare."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import product
-from typing import Any
 
 from hsgcheck.checking.registry import summary
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import NumberLike, to_fraction
+from hsgcheck.models.welfare.algorithms.adversary import Errors
 from hsgcheck.models.welfare.algorithms.expectation import Algorithm, exact_mean
 from hsgcheck.models.welfare.algorithms.offline import algorithm_named, allocate, oracle_with
 from hsgcheck.models.welfare.domain import Problems
@@ -17,7 +17,7 @@ from hsgcheck.models.welfare.model import Bidder, Problem
 from hsgcheck.models.welfare.valuations import Additive, BudgetAdditive
 from hsgcheck.solvers import optimum
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
-from hsgcheck.testing.declared import bound_for, instances_of
+from hsgcheck.testing.declared import Bound, bound_for, instances_of
 from hsgcheck.testing.isolation import isolation_checks
 from hsgcheck.testing.suite import Suite
 
@@ -42,22 +42,23 @@ def telling_problems() -> Iterator[Problem]:
 def algorithm_suite(
     algorithm: str | Algorithm,
     *,
-    options: Mapping[str, Any] | None = None,
-    ratio: Any = None,
-    resilience: Any = None,
-    calls: Any = None,
-    domain: Any = None,
+    options: Mapping[str, object] | None = None,
+    ratio: NumberLike | None = None,
+    resilience: Bound | None = None,
+    calls: Bound | None = None,
+    domain: Problems | Sequence[Problem] | None = None,
 ) -> Suite:
     chosen = algorithm_named(algorithm, dict(options or {}))
     with located("ratio"):
-        if ratio is not None and not 0 <= (ratio := to_fraction(ratio)) <= 1:
+        declared_ratio = None if ratio is None else to_fraction(ratio)
+        if declared_ratio is not None and not 0 <= declared_ratio <= 1:
             raise InputError("expected a number in [0, 1]")
 
     @remembered
     def problems() -> list[Problem]:
         if domain is not None:
             return instances_of(domain, SAMPLES)
-        drawn = (
+        drawn: Iterator[list[Problem]] = (
             instances_of(Problems(agents=3, items=4, quotas=q), SAMPLES // 2)
             for q in ("none", "all")
         )
@@ -66,9 +67,10 @@ def algorithm_suite(
 
     def promised(problem: Problem) -> Fraction:
         """By default, what greedy guarantees."""
-        return (
-            Fraction(1, 2 + (min(problem.quotas) < len(problem.items))) if ratio is None else ratio
-        )
+        if declared_ratio is not None:
+            return declared_ratio
+        has_quotas = min(problem.quotas) < len(problem.items)
+        return Fraction(1, 3) if has_quotas else Fraction(1, 2)
 
     def cases(trial: Callable[[Problem, int], Trial]) -> list[Case]:
         return [Case(_label(p), p, partial(trial, p)) for p in problems()]
@@ -93,12 +95,12 @@ def algorithm_suite(
                 else 0
             )
             if best and (least := promised(problem) - to_fraction(delta) * share) > 0:
-                label = _label(problem) + f", with errors up to {share * best}" * noisy
+                label = _label(problem) + (f", with errors up to {share * best}" if noisy else "")
                 trial = partial(_share, chosen, problem, share * best, least)
                 found.append(Case(label, problem, trial, 1 - least))
         return found
 
-    def play(variant: int, seed: int) -> Iterator[Any]:
+    def play(variant: int, seed: int) -> Iterator[object]:
         for turn in range(5):
             result = allocate(random_problem(3, 4, seed=variant), chosen, seed=seed + turn)
             yield result.bundles, result.calls
@@ -150,7 +152,7 @@ def _exact_mean(algorithm: Algorithm, problem: Problem, noise: Fraction) -> Frac
 
 
 @lru_cache(1)
-def _harmful_errors(algorithm: Algorithm, problem: Problem, noise: Fraction) -> Any:
+def _harmful_errors(algorithm: Algorithm, problem: Problem, noise: Fraction) -> Errors:
     return (
         allocate(problem, algorithm, noise=noise, noise_model="adversarial").errors if noise else {}
     )

@@ -1,15 +1,20 @@
 """The checks of a bandit allocator."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from hsgcheck.checking.registry import summary
+from hsgcheck.exact import NumberLike
 from hsgcheck.learning.noise import bernoulli
-from hsgcheck.learning.repeated_allocation.allocators import ALPHA, Allocator, protocol_rounds
+from hsgcheck.learning.repeated_allocation.allocators import (
+    ALPHA,
+    AllocationSimulation,
+    Allocator,
+    protocol_rounds,
+)
 from hsgcheck.learning.repeated_allocation.market import AllocationSetting, Market
 from hsgcheck.learning.simulate import simulate
 from hsgcheck.models.welfare.domain import Problems
@@ -18,7 +23,7 @@ from hsgcheck.models.welfare.valuations import Additive
 from hsgcheck.solvers import optimum
 from hsgcheck.testing import isolation
 from hsgcheck.testing.checks import Case, Check, Trial
-from hsgcheck.testing.declared import Declared, bound_for, instances_of
+from hsgcheck.testing.declared import Bound, Declared, bound_for, instances_of
 from hsgcheck.testing.suite import Suite
 
 ROUNDS, MAY_FAIL = 3000, 0.1
@@ -33,12 +38,12 @@ def easy_problem(variant: int) -> Problem:
 def allocator_suite(
     allocator: Callable[..., Allocator],
     *,
-    options: Mapping[str, Any] | None = None,
-    regret: Any = None,
-    alpha: Any = ALPHA,
-    domain: Any = None,
+    options: Mapping[str, object] | None = None,
+    regret: Bound | None = None,
+    alpha: NumberLike = ALPHA,
+    domain: Problems | Sequence[Problem] | None = None,
     rounds: int = ROUNDS,
-    probability: Any = 0.9,
+    probability: NumberLike = 0.9,
 ) -> Suite:
     factory = partial(allocator, **(options or {}))
 
@@ -54,11 +59,12 @@ def allocator_suite(
         return Trial(0)
 
     def feasible_cases() -> list[Case]:
-        problems = [easy_problem(2), *instances_of(Problems(agents=3, items=3, quotas="all"))]
+        drawn: list[Problem] = instances_of(Problems(agents=3, items=3, quotas="all"))
+        problems = [easy_problem(2), *drawn]
         return [Case(f"On a problem with {summary(p)}", p, partial(feasible, p)) for p in problems]
 
     def share(problem: Problem, length: int, seed: int, late: bool) -> float:
-        played = list(play(problem, length, seed))[length * 3 // 4 * late :]
+        played = list(play(problem, length, seed))[length * 3 // 4 if late else 0 :]
         total = sum(problem.total(bundles) * played.count(bundles) for bundles in set(played))
         return float(total / len(played) / optimum(problem).welfare)
 
@@ -66,7 +72,7 @@ def allocator_suite(
         got = share(problem, ROUNDS, seed, late=True)
         return Trial(got < ALPHA, f"its last {ROUNDS // 4} rounds got {got:.0%} of the optimum")
 
-    def low_regret(problem: Problem, run: Any) -> Trial:
+    def low_regret(problem: Problem, run: AllocationSimulation) -> Trial:
         bound, got = bound_for("regret", regret, problem, run.rounds), run.alpha_regret / run.rounds
         return Trial(got > bound, f"the average α-regret was {got:.4g}, over {bound:.4g}")
 
@@ -89,7 +95,8 @@ def allocator_suite(
     ]
     if regret is not None:
         run = partial(simulate, learner=factory, noise_model="bernoulli", alpha=alpha)
-        declared = Declared(run, domain or Problems(agents=2, items=2), rounds, probability)
+        problems = domain or Problems(agents=2, items=2)
+        declared = Declared[Problem, AllocationSimulation](run, problems, rounds, probability)
         checks.append(declared.check("regret-bound", regret, low_regret))
     return Suite(
         "allocator",

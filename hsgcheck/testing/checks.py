@@ -4,8 +4,9 @@ import math
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from hsgcheck.checking.effort import at_effort, by_effort
 from hsgcheck.runtime.deadlines import check_deadline
@@ -24,7 +25,7 @@ MOST_TRIALS = by_effort(40, 200, 3000)
 class Trial(NamedTuple):
     """`loss` lies in [0, 1]. If `certain`, every trial would give the same."""
 
-    loss: Any
+    loss: float | Fraction
     what: str = ""
     certain: bool = False
 
@@ -33,9 +34,9 @@ class Case(NamedTuple):
     """`trial` takes a seed. `allowed` is the mean loss that a correct subject may have."""
 
     label: str
-    instance: Any
+    instance: object
     trial: Callable[[int], Trial]
-    allowed: Any = 0
+    allowed: float | Fraction = 0
 
 
 @dataclass

@@ -1,26 +1,35 @@
 """Checks of what a user declares about a learner's runs, on instances of their choice."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any
+from typing import Generic, TypeVar
 
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.registry import summary
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_whole
+from hsgcheck.exact import NumberLike, to_whole
 from hsgcheck.learning.run_domain import Runs
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.welfare.model import Problem
 from hsgcheck.options import real
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
 
 SAMPLES = 6
 
+Instance = TypeVar("Instance", Game, Problem)
+Played = TypeVar("Played")
+Bound = NumberLike | Callable[..., float | Fraction]
 
-def bound_for(name: str, given: Any, *arguments: Any) -> float:
+
+def bound_for(name: str, given: Bound | None, *arguments: object) -> float:
     """A declared bound is a number, or a function that gives one."""
     return float(given(*arguments)) if callable(given) else real(name, given)
 
 
-def instances_of(domain: Any, samples: int = SAMPLES) -> list[Any]:
+def instances_of(
+    domain: ValuedDomain | Sequence[Instance], samples: int = SAMPLES
+) -> list[Instance]:
     """A list as it is, or a fixed sample of a domain. Small ones first."""
     if isinstance(domain, ValuedDomain):
         domain = domain.configured(domain.settings("standard"))
@@ -30,24 +39,29 @@ def instances_of(domain: Any, samples: int = SAMPLES) -> list[Any]:
     return sorted(found, key=lambda instance: (len(instance.agents), len(repr(instance))))
 
 
-class Declared:
+class Declared(Generic[Instance, Played]):
     """All declared checks judge the same runs."""
 
     def __init__(
-        self, play: Callable[..., Any], domain: Any, rounds: Any, probability: Any
+        self,
+        play: Callable[..., Played],
+        domain: ValuedDomain | Sequence[Instance],
+        rounds: int,
+        probability: NumberLike,
     ) -> None:
         with located("rounds"):
             self.rounds = to_whole(rounds, 1, 10**9)
-        self.domain, self.probability = domain, real("probability", probability, 1, positive=True)
+        self.domain: ValuedDomain | Sequence[Instance] = domain
+        self.probability = real("probability", probability, 1, positive=True)
         self._run = remembered(
             lambda place, seed: play(self.instances[place], rounds=self.rounds, seed=seed)
         )
 
     @cached_property
-    def instances(self) -> list[Any]:
+    def instances(self) -> list[Instance]:
         return instances_of(self.domain)
 
-    def check(self, name: str, given: Any, judge: Callable[[Any, Any], Trial]) -> Check:
+    def check(self, name: str, given: Bound, judge: Callable[[Instance, Played], Trial]) -> Check:
         if not callable(given):
             real(name, given)
 

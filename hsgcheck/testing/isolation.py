@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from hsgcheck.testing.checks import Case, Check, Trial
 
 ROUNDS = 200
 
 # From a variant of the task and a seed, to what the subject does in each round.
-Play = Callable[[int, int], Iterator[Any]]
+Play = Callable[[int, int], Iterator[object]]
 
 
-def isolation_checks(tasks: Sequence[tuple[str, Any, Play]]) -> list[Check]:
+def isolation_checks(tasks: Sequence[tuple[str, object, Play]]) -> list[Check]:
     def cases(trial: Callable[[Play, int], Trial]) -> list[Case]:
         return [Case(label, instance, partial(trial, play)) for label, instance, play in tasks]
 
@@ -40,7 +39,7 @@ def _in_company(play: Play, seed: int) -> Trial:
     return _compared(alone, beside, "a run beside a second instance", advice)
 
 
-def _compared(first: list[Any], second: list[Any], name: str, advice: str) -> Trial:
+def _compared(first: list[object], second: list[object], name: str, advice: str) -> Trial:
     for turn, (a, b) in enumerate(zip(first, second, strict=True), 1):
         if a != b:
             return Trial(1, f"round {turn} gave {a}, but {b} in {name}; {advice}")

@@ -1,17 +1,19 @@
 """The checks of a coalition learner."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hsgcheck.exact import NumberLike
 from hsgcheck.learning.protocol import LearnerError, LearnerFactory, Setting
 from hsgcheck.learning.repeated_games.guarded import GuardedLearner
 from hsgcheck.learning.repeated_games.populations import learner_named
+from hsgcheck.learning.results import Simulation
 from hsgcheck.learning.simulate import simulate
 from hsgcheck.models.skill_games.domain import Games
 from hsgcheck.models.skill_games.model import Game
@@ -19,7 +21,7 @@ from hsgcheck.options import real
 from hsgcheck.solvers import optimum
 from hsgcheck.testing import isolation
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
-from hsgcheck.testing.declared import Declared, bound_for
+from hsgcheck.testing.declared import Bound, Declared, bound_for
 from hsgcheck.testing.suite import Suite
 
 ROUNDS, DELTA, LATE_SHARE, MAY_FAIL, MAY_STICK = 2000, 0.1, 0.7, 0.1, 0.25
@@ -31,9 +33,8 @@ class Round(NamedTuple):
     intervals: list[tuple[float, float]] | None
 
     def __str__(self) -> str:
-        return f"the strategy {self.chances}" + f" and the intervals {self.intervals}" * bool(
-            self.intervals
-        )
+        intervals = f" and the intervals {self.intervals}" if self.intervals else ""
+        return f"the strategy {self.chances}{intervals}"
 
 
 class EasyGame(NamedTuple):
@@ -60,16 +61,14 @@ class EasyGame(NamedTuple):
     @property
     def label(self) -> str:
         rewards = "rewards of 0 or 1 with the means" if self.noisy else "the rewards"
-        return (
-            f"Against fixed opponents, with {rewards} {self.means}"
-            + ", and a misleading first reward each" * self.unlucky
-        )
+        luck = ", and a misleading first reward each" if self.unlucky else ""
+        return f"Against fixed opponents, with {rewards} {self.means}{luck}"
 
     def play(self, factory: LearnerFactory, rounds: int, seed: int) -> Iterator[Round]:
         own, world = np.random.default_rng(seed).spawn(2)
         setting = Setting(0, max(self.labels, 2), self.labels, rounds, 1.0, DELTA, 1 / rounds)
         learner, means = GuardedLearner(factory, setting, own), self.means
-        untried = set(range(self.labels * self.unlucky))
+        untried = set(range(self.labels)) if self.unlucky else set()
         for choice, luck in world.random((rounds, 2)).tolist():
             chances = learner.strategy()
             ends = list(accumulate(chances))
@@ -88,13 +87,13 @@ def _easy_games(noisy: bool) -> list[EasyGame]:
 def learner_suite(
     learner: str | LearnerFactory,
     *,
-    options: Mapping[str, Any] | None = None,
-    regret: Any = None,
-    equilibrium: Any = None,
-    welfare_share: Any = None,
-    domain: Any = None,
+    options: Mapping[str, object] | None = None,
+    regret: Bound | None = None,
+    equilibrium: Bound | None = None,
+    welfare_share: NumberLike | None = None,
+    domain: Games | Sequence[Game] | None = None,
     rounds: int = ROUNDS,
-    probability: Any = 0.9,
+    probability: NumberLike = 0.9,
 ) -> Suite:
     factory = learner_named(learner, options or {})
     noisy, unlucky = _easy_games(True), [EasyGame(2, best, True, True) for best in range(2)]
@@ -144,7 +143,8 @@ def learner_suite(
         ),
     ]
     play = partial(simulate, learner=factory, noise_model="bounded")
-    declared = Declared(play, domain or Games(agents=3, skills=2), rounds, probability)
+    games = domain or Games(agents=3, skills=2)
+    declared = Declared[Game, Simulation](play, games, rounds, probability)
     checks += _declared_checks(declared, regret, equilibrium, welfare_share)
     return Suite("learner", checks, EasyGame(3, 0, True).game, score)
 
@@ -182,7 +182,7 @@ def _varied(factory: LearnerFactory) -> list[Case]:
     }
     return [
         Case(
-            f"In self-play with {name}{' and noise' * bool(noise)}",
+            f"In self-play with {name}{' and noise' if noise else ''}",
             game,
             partial(trial, game, rounds, noise),
         )
@@ -190,28 +190,33 @@ def _varied(factory: LearnerFactory) -> list[Case]:
     ]
 
 
-def _declared_checks(declared: Declared, regret: Any, equilibrium: Any, share: Any) -> list[Check]:
-    def low_regret(game: Game, run: Any) -> Trial:
+def _declared_checks(
+    declared: Declared[Game, Simulation],
+    regret: Bound | None,
+    equilibrium: Bound | None,
+    share: NumberLike | None,
+) -> list[Check]:
+    def low_regret(game: Game, run: Simulation) -> Trial:
         bound = bound_for("regret", regret, game, run.rounds)
         return Trial(
             run.average_regret > bound,
             f"the average regret was {run.average_regret:.4g}, over {bound:.4g}",
         )
 
-    def ends_stable(game: Game, run: Any) -> Trial:
+    def ends_stable(game: Game, run: Simulation) -> Trial:
         bound = bound_for("equilibrium", equilibrium, game, run.rounds)
         return Trial(
             run.final_gap > bound + 1e-9,
             f"the final Nash gap was {run.final_gap:.4g}, over {bound:.4g}",
         )
 
-    def earns(game: Game, run: Any) -> Trial:
+    def earns(game: Game, run: Simulation) -> Trial:
         got = run.average_welfare / float(optimum(game).welfare) if run.max_utility else 1
         return Trial(
             got + 1e-9 < real("welfare share", share, 1), f"it got {got:.1%} of the optimal welfare"
         )
 
-    judges: dict[str, tuple[Any, Callable[[Game, Any], Trial]]] = {
+    judges: dict[str, tuple[Bound | None, Callable[[Game, Simulation], Trial]]] = {
         "regret-bound": (regret, low_regret),
         "reaches-equilibrium": (equilibrium, ends_stable),
         "welfare-share": (share, earns),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hsgcheck.checking.effort import EFFORTS
 from hsgcheck.checking.evidence import aligned
@@ -37,13 +37,16 @@ class Suite(NamedTuple):
 
     subject: str
     checks: list[Check]
-    scored: Any
+    scored: object
     score: Callable[[int], float]
 
 
 @dataclass(frozen=True)
 class CheckReport:
-    """`passed` is false if any check failed or was inconclusive."""
+    """The result of each of the `checks`, which `report[name]` looks up.
+
+    It has `passed`, and is true, only if no check failed or was inconclusive.
+    """
 
     passed: bool
     checks: tuple[CheckResult, ...]
@@ -67,6 +70,8 @@ class CheckReport:
 
 
 class CheckFailure(AssertionError):
+    """Some check failed. Its `report` says which, and how to replay the failure."""
+
     def __init__(self, report: CheckReport) -> None:
         super().__init__(report)
         self.report = report
@@ -95,7 +100,7 @@ class _Replay(Section):
     label: str
     seed: int
     message: str
-    instance: Any
+    instance: object
 
 
 def run_suite(

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
-from math import prod
-from typing import Any, NamedTuple
+from operator import mul
+from typing import NamedTuple
+
+from flint import fmpq_mpoly
 
 from hsgcheck.runtime.deadlines import Deadline
-
-Polynomial = Any
 
 MAX_PRODUCT = 4_000_000  # terms x terms, since FLINT cannot be interrupted
 
@@ -26,11 +26,11 @@ class GaveUp(Exception):
 class Cell(NamedTuple):
     """`equations` are irreducible, each with its own variable."""
 
-    equations: tuple[tuple[Polynomial, int], ...] = ()
-    nonzero: tuple[Polynomial, ...] = ()
+    equations: tuple[tuple[fmpq_mpoly, int], ...] = ()
+    nonzero: tuple[fmpq_mpoly, ...] = ()
 
 
-def definite_sign(polynomial: Polynomial) -> int | None:
+def definite_sign(polynomial: fmpq_mpoly) -> int | None:
     """Its sign at all positive points, if its coefficients show it."""
     coefficients = polynomial.coeffs()
     if not coefficients:
@@ -38,7 +38,7 @@ def definite_sign(polynomial: Polynomial) -> int | None:
     return 1 if min(coefficients) > 0 else -1 if max(coefficients) < 0 else None
 
 
-def _factors(polynomial: Polynomial, nonzero: tuple[Polynomial, ...]) -> list[Polynomial]:
+def _factors(polynomial: fmpq_mpoly, nonzero: tuple[fmpq_mpoly, ...]) -> list[fmpq_mpoly]:
     """The irreducible factors that may vanish."""
     if definite_sign(polynomial):
         return []
@@ -46,7 +46,7 @@ def _factors(polynomial: Polynomial, nonzero: tuple[Polynomial, ...]) -> list[Po
     return [f for f in factors if not definite_sign(f) and f not in nonzero]
 
 
-def _excluding(cell: Cell, polynomials: Iterable[Polynomial]) -> Cell | None:
+def _excluding(cell: Cell, polynomials: Iterable[fmpq_mpoly]) -> Cell | None:
     """The cell without the zeros of these. None if nothing is left."""
     for polynomial in polynomials:
         if polynomial.is_zero():
@@ -55,13 +55,13 @@ def _excluding(cell: Cell, polynomials: Iterable[Polynomial]) -> Cell | None:
     return cell
 
 
-def split(polynomial: Polynomial, variable: int) -> tuple[Polynomial, Polynomial]:
+def split(polynomial: fmpq_mpoly, variable: int) -> tuple[fmpq_mpoly, fmpq_mpoly]:
     """The leading coefficient in this variable, and the lower terms."""
     power = polynomial.context().gen(variable) ** polynomial.degrees()[variable]
     return divmod(polynomial, power)
 
 
-def remainder(polynomial: Polynomial, pivot: Polynomial, variable: int) -> Polynomial:
+def remainder(polynomial: fmpq_mpoly, pivot: fmpq_mpoly, variable: int) -> fmpq_mpoly:
     """Where the pivot is 0 and its leading coefficient is not, this has the same zeros."""
     lead, lower = split(pivot, variable)
     x, degree = pivot.context().gen(variable), pivot.degrees()[variable]
@@ -83,7 +83,7 @@ class Splitter:
     points_wanted: bool = True
 
     def cells(
-        self, equations: list[Polynomial], start: Cell, variable: int | None = None
+        self, equations: list[fmpq_mpoly], start: Cell, variable: int | None = None
     ) -> Iterator[Cell]:
         """`start` holds what is settled, and `variable` is the one being eliminated."""
         if self.deadline.passed:
@@ -97,7 +97,7 @@ class Splitter:
         single = [e for place, e in enumerate(single) if e not in single[:place]]
         if products := [fs for fs in options if not any(factor in single for factor in fs)]:
             first, *others = products
-            rest = single + [prod(factors) for factors in others]
+            rest = single + [reduce(mul, factors) for factors in others]
             for place, factor in enumerate(first):
                 narrowed = start._replace(nonzero=(*start.nonzero, *first[:place]))
                 yield from self.cells([*rest, factor], narrowed, variable)
@@ -107,11 +107,11 @@ class Splitter:
             yield start
 
     def _eliminate(
-        self, equations: list[Polynomial], start: Cell, variable: int | None
+        self, equations: list[fmpq_mpoly], start: Cell, variable: int | None
     ) -> Iterator[Cell]:
         pairs = [(e, x) for e in equations for x, degree in enumerate(e.degrees()) if degree > 0]
 
-        def cost(pair: tuple[Polynomial, int]) -> tuple[int, ...]:
+        def cost(pair: tuple[fmpq_mpoly, int]) -> tuple[int, ...]:
             equation, x = pair
             spread = sum(other.degrees()[x] for other in equations)
             # A plane, such as twins playing alike, simplifies all else at no cost.
@@ -151,7 +151,7 @@ class Splitter:
         if len(leading.nonzero) > len(start.nonzero):
             yield from self.cells([*others, lead, lower], start, x)
 
-    def _curves(self, equations: list[Polynomial], start: Cell, x: int) -> Iterator[Cell]:
+    def _curves(self, equations: list[fmpq_mpoly], start: Cell, x: int) -> Iterator[Cell]:
         """In space, a curve lies over a factor that all resultants share, or is parallel to x."""
         sloped = [e for e in equations if e.degrees()[x] > 0]
         if max(len(a) * len(b) for a, b in combinations(equations, 2)) > MAX_PRODUCT // 10:

@@ -6,16 +6,16 @@ from fractions import Fraction
 from functools import partial
 from itertools import count
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import flint
 import z3
+from flint import fmpq_mpoly
 
 from hsgcheck.engines.polynomials.cells import (
     MAX_PRODUCT,
     Cell,
     GaveUp,
-    Polynomial,
     Splitter,
     remainder,
     split,
@@ -34,13 +34,13 @@ class Algebraic(NamedTuple):
 
 
 # A point gives the value of a quotient of two polynomials.
-Point = Callable[[Polynomial, Polynomial], Algebraic]
+Point = Callable[[fmpq_mpoly, fmpq_mpoly], Algebraic]
 
 
 def find_point(
     variables: int,
     cell: Cell,
-    inequalities: Sequence[Polynomial],
+    inequalities: Sequence[fmpq_mpoly],
     strictly: bool,
     deadline: Deadline,
 ) -> Point | None:
@@ -58,7 +58,7 @@ class _Degenerate(Exception):
 
 
 def _on_curve(
-    variables: int, cell: Cell, inequalities: Sequence[Polynomial], deadline: Deadline
+    variables: int, cell: Cell, inequalities: Sequence[fmpq_mpoly], deadline: Deadline
 ) -> Point | None:
     """Signs change only over finitely many values of the free variable, so try one between each."""
     conditions = [*cell.nonzero, *inequalities, *(e.context().gen(x) for e, x in cell.equations)]
@@ -86,10 +86,10 @@ def _on_curve(
     return None
 
 
-def _between_roots(polynomials: list[Any]) -> list[Fraction]:
+def _between_roots(polynomials: list[flint.fmpq_poly]) -> list[Fraction]:
     """A simple positive rational in each gap between the roots of different irreducibles."""
 
-    def exactly(end: Any) -> Fraction:
+    def exactly(end: flint.arb) -> Fraction:
         mantissa, exponent = end.man_exp()
         return int(mantissa) * Fraction(2) ** int(exponent)
 
@@ -106,7 +106,7 @@ def _between_roots(polynomials: list[Any]) -> list[Fraction]:
     return sorted(samples, key=lambda value: value.numerator + value.denominator)
 
 
-def _by_roots(cell: Cell, inequalities: Sequence[Polynomial]) -> Point | None:
+def _by_roots(cell: Cell, inequalities: Sequence[fmpq_mpoly]) -> Point | None:
     """The last equation has one variable, which fixes the others. z3 is far slower on these."""
     last, x = cell.equations[-1]
     positive = [last.context().gen(x) for _, x in reversed(cell.equations)]
@@ -118,29 +118,31 @@ def _by_roots(cell: Cell, inequalities: Sequence[Polynomial]) -> Point | None:
     return None
 
 
-def _vanishes(polynomial: Polynomial, cell: Cell) -> bool:
+def _vanishes(polynomial: fmpq_mpoly, cell: Cell) -> bool:
     """At one root of the last equation, and so at all, since that is irreducible."""
     for equation, x in cell.equations:
         polynomial = remainder(polynomial, equation, x)
     return bool(polynomial.is_zero())
 
 
-def _univariate(polynomial: Polynomial, x: int) -> Any:
+def _univariate(polynomial: fmpq_mpoly, x: int) -> flint.fmpq_poly:
     terms = {int(powers[x]): coefficient for powers, coefficient in polynomial.terms()}
     return flint.fmpq_poly([terms.get(power, 0) for power in range(max(terms) + 1)])
 
 
-def _real_roots(polynomial: Any) -> list[Any]:
+def _real_roots(polynomial: flint.fmpq_poly | flint.fmpz_poly) -> list[flint.arb]:
     """FLINT isolates them rigorously, and lists them in rising order."""
-    return [root.real for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
+    # python-flint's stubs leave out the multiplicities.
+    roots = cast(list[tuple[flint.acb, int]], polynomial.complex_roots())
+    return [root.real for root, _ in roots if root.imag.is_zero()]
 
 
-def _ball(polynomial: Polynomial, cell: Cell, index: int) -> Any:
+def _ball(polynomial: fmpq_mpoly, cell: Cell, index: int) -> flint.arb:
     """An interval around its value at the point."""
     *linear, (last, x) = cell.equations
     values = {x: _real_roots(_univariate(last, x))[index]}
 
-    def at(given: Polynomial) -> Any:
+    def at(given: fmpq_mpoly) -> flint.arb:
         terms = (
             prod(
                 (values[y] for y, power in enumerate(powers) for _ in range(power)),
@@ -156,7 +158,7 @@ def _ball(polynomial: Polynomial, cell: Cell, index: int) -> Any:
     return at(polynomial)
 
 
-def _sign(polynomial: Polynomial, cell: Cell, index: int) -> int:
+def _sign(polynomial: fmpq_mpoly, cell: Cell, index: int) -> int:
     for bits in PRECISIONS:
         with flint.ctx.workprec(bits):
             ball = _ball(polynomial, cell, index)
@@ -167,7 +169,7 @@ def _sign(polynomial: Polynomial, cell: Cell, index: int) -> int:
     raise GaveUp
 
 
-def _quotient(cell: Cell, index: int, top: Polynomial, bottom: Polynomial) -> Algebraic:
+def _quotient(cell: Cell, index: int, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Algebraic:
     """Eliminate all variables from z bottom = top, where z is the ring's spare last variable."""
     spare = top.context().nvars() - 1
     relation = top.context().gen(spare) * bottom - top
@@ -187,7 +189,7 @@ def _quotient(cell: Cell, index: int, top: Polynomial, bottom: Polynomial) -> Al
 def _by_z3(
     variables: int,
     cell: Cell,
-    inequalities: Sequence[Polynomial],
+    inequalities: Sequence[fmpq_mpoly],
     strictly: bool,
     deadline: Deadline,
 ) -> Point | None:
@@ -210,7 +212,7 @@ def _by_z3(
         return None
     model, declared = solver.model(), {name: z3.Real(name, context) for name in names}
 
-    def quotient(top: Polynomial, bottom: Polynomial) -> Algebraic:
+    def quotient(top: fmpq_mpoly, bottom: fmpq_mpoly) -> Algebraic:
         formula = f"(assert (= 0.0 (/ {_text(top)} {_text(bottom)})))"
         value = model.eval(
             z3.parse_smt2_string(formula, decls=declared, ctx=context)[0].arg(1), True
@@ -222,8 +224,8 @@ def _by_z3(
     return quotient
 
 
-def _text(polynomial: Polynomial) -> str:
-    def term(powers: tuple[int, ...], coefficient: Any) -> str:
+def _text(polynomial: fmpq_mpoly) -> str:
+    def term(powers: tuple[int, ...], coefficient: flint.fmpq) -> str:
         number = f"{coefficient}.0" if coefficient > 0 else f"(- {-coefficient}.0)"
         return f"(* 1.0 {number}{''.join(f' y{x}' * int(power) for x, power in enumerate(powers))})"
 

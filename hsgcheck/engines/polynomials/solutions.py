@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hsgcheck.engines.polynomials.cells import Cell, Polynomial, Splitter, definite_sign
+from flint import fmpq_mpoly
+
+from hsgcheck.engines.polynomials.cells import Cell, Splitter, definite_sign
 from hsgcheck.engines.polynomials.points import Point, find_point
 
 
@@ -16,9 +18,9 @@ class Solution(NamedTuple):
 
 def solutions(
     splitter: Splitter,
-    equations: list[Polynomial],
-    inequalities: list[Polynomial],
-    nonzero: tuple[Polynomial, ...] = (),
+    equations: list[fmpq_mpoly],
+    inequalities: list[fmpq_mpoly],
+    nonzero: tuple[fmpq_mpoly, ...] = (),
 ) -> Iterator[Solution]:
     """Points x > 0 with all `equations` 0 and no inequality below 0.
 

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_whole
+from hsgcheck.exact import NumberLike, to_whole
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
 from hsgcheck.learning.protocol import LearnerError
 from hsgcheck.learning.repeated_allocation.ma_cmab import Exploration, explore_then_commit
@@ -32,7 +32,10 @@ MAX_ROUNDS, OPTIMUM_SECONDS = 10**18, 120
 
 
 class Allocator(Protocol):
-    """Made from an AllocationSetting and a generator. Items are numbered from 0."""
+    """A planner who learns to allocate from total rewards alone. Items are numbered from 0.
+
+    `simulate` makes one for each run, as `YourClass(setting, rng)` with an AllocationSetting.
+    """
 
     def allocation(self) -> Iterable[Iterable[int]]:
         """A bundle per agent, for this round."""
@@ -54,9 +57,11 @@ class PerAllocationRun:
 
 @dataclass(frozen=True, eq=False)
 class AllocationSimulation(Displayed):
-    """Means over runs, from the true values. `regret` and `alpha_regret` are totals over rounds.
+    """What `simulate` gives for a welfare problem: means over runs, from the true values.
 
-    The last four are MA-CMAB's: m, its distinct queries, those over quota, and their rounds.
+    `regret` is against the `optimum` and `alpha_regret` against `alpha` times it; both are totals
+    over the rounds. For MA-CMAB, `plays` is its m, `queries` counts its distinct queries,
+    `infeasible_queries` those over quota, and `exploration_rounds` the rounds that they took.
     """
 
     rounds: int
@@ -81,12 +86,12 @@ def simulate_allocation(
     *,
     rounds: int = 500,
     runs: int = 1,
-    noise: float = 0.1,
+    noise: NumberLike = 0.1,
     noise_model: str | NoiseModel = "gaussian",
     seed: int | np.random.Generator = 0,
-    alpha: float = ALPHA,
+    alpha: NumberLike = ALPHA,
     trace: bool = False,
-    **options: Any,
+    **options: object,
 ) -> AllocationSimulation:
     with located("rounds"):
         rounds = to_whole(rounds, 1, MAX_ROUNDS)
@@ -108,16 +113,31 @@ def simulate_allocation(
         regret, luck = best * rounds - welfare, exploration.luck if exploration else 0
         below = float(regret) - (1 - alpha) * float(best * rounds)
         scores.append((regret / rounds, welfare / rounds, regret, below, below + luck))
-        explorations += [exploration[:4]] if exploration else []
-        traces += [market.trace()] if trace else []
+        if exploration:
+            explorations.append(exploration)
+        if trace:
+            traces.append(market.trace())
     columns = np.array(scores, float).T
     columns.flags.writeable = False
-    counts: Any = np.mean(np.array(explorations, float), 0).tolist() if explorations else [None] * 4
+    per_run = PerAllocationRun(*columns)
+
+    def mean(counts: list[int]) -> float | None:
+        return float(np.array(counts, float).mean()) if counts else None
+
     return AllocationSimulation(
-        *(rounds, runs, float(best), alpha),
-        *columns[:4].mean(axis=1).tolist(),
-        *counts,
-        per_run=PerAllocationRun(*columns),  # type: ignore[misc]
+        rounds=rounds,
+        runs=runs,
+        optimum=float(best),
+        alpha=alpha,
+        average_regret=float(per_run.average_regret.mean()),
+        average_welfare=float(per_run.average_welfare.mean()),
+        regret=float(per_run.regret.mean()),
+        alpha_regret=float(per_run.alpha_regret.mean()),
+        plays=mean([each.plays for each in explorations]),
+        queries=mean([each.queries for each in explorations]),
+        infeasible_queries=mean([each.infeasible_queries for each in explorations]),
+        exploration_rounds=mean([each.rounds for each in explorations]),
+        per_run=per_run,
         trace=AllocationTrace(*map(np.array, zip(*traces, strict=True))) if trace else None,
     )
 
@@ -129,7 +149,9 @@ def _optimum(problem: Problem) -> Fraction:
     return found.welfare
 
 
-def _player(learner: Any, options: dict[str, Any]) -> Callable[..., Exploration | None]:
+def _player(
+    learner: str | Callable[..., Allocator], options: dict[str, Any]
+) -> Callable[..., Exploration | None]:
     if isinstance(learner, list | tuple):
         raise InputError("a welfare problem has one learner for all agents")
     if not isinstance(learner, str):

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hsgcheck.errors import located
-from hsgcheck.exact import to_whole
+from hsgcheck.exact import NumberLike, to_whole
 from hsgcheck.learning.repeated_allocation.market import AllocationSetting, Market, OutOfRounds
 from hsgcheck.masks import bits, mask_of
 from hsgcheck.models.welfare.algorithms.expectation import (
@@ -43,10 +43,10 @@ def explore_then_commit(
     rng: np.random.Generator,
     *,
     offline: str | Algorithm = "continuous-greedy",
-    eta: Any = "printed",
-    sensitivity: Any = None,
-    plays: Any = None,
-    **options: Any,
+    eta: NumberLike = "printed",
+    sensitivity: NumberLike | None = None,
+    plays: int | None = None,
+    **options: object,
 ) -> Exploration:
     """Answer each new query of `offline` by m plays that give that bundle to that agent alone.
 
@@ -83,7 +83,7 @@ def explore_then_commit(
     return Exploration(plays, _asked(oracle), len(oracle.infeasible), explored, luck)
 
 
-def _eta(given: Any, setting: AllocationSetting, count: Callable[[], int]) -> float:
+def _eta(given: NumberLike, setting: AllocationSetting, count: Callable[[], int]) -> float:
     word = str(given).strip().lower()
     if word == "printed":
         return (setting.agents * setting.items) ** 8

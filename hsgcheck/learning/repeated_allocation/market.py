@@ -18,7 +18,11 @@ MAX_SEPARATE_ROUNDS, ROUNDS_PER_DRAW = 10**9, 2**14
 
 @dataclass(frozen=True)
 class AllocationSetting:
-    """All that an allocator knows beforehand. No bundle is worth more than `max_value`."""
+    """All that an allocator knows before the first round.
+
+    `agents` and `items` are counts, and `quotas` has each agent's most items. No bundle is worth
+    more than `max_value`.
+    """
 
     agents: int
     items: int

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, permutations, product
 from operator import mul
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -17,17 +17,20 @@ from hsgcheck.checking.domains import (
     listed_values,
 )
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_whole
+from hsgcheck.exact import Exact, to_whole
 from hsgcheck.models.welfare import valuations
 from hsgcheck.models.welfare.generate import FAMILIES, item_names, random_problem
 from hsgcheck.models.welfare.model import Bidder, Problem
 from hsgcheck.models.welfare.traced import TracedProblem
 from hsgcheck.models.welfare.valuation_spaces import SPACES, Row, Space
 from hsgcheck.options import choice
-from hsgcheck.symbolic.conditions import assume
+from hsgcheck.symbolic.conditions import Truth, assume
 from hsgcheck.symbolic.functions import largest
 from hsgcheck.symbolic.probe import Aspect, Constraint, primitive
-from hsgcheck.symbolic.quantities import Linear
+from hsgcheck.symbolic.quantities import Linear, Quantity
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 MAX_AGENTS, MAX_ITEMS = 6, 6
 MAX_DRAWS = 50
@@ -88,27 +91,28 @@ class ProblemFamily:
         return [((0, *space.top * len(agents)), ">"), *((row, ">=") for row in rows)]
 
     def symbolic(self, values: Sequence[Fraction]) -> TracedProblem:
-        def formula(agent: int, bundle: int) -> Any:
+        def formula(agent: int, bundle: int) -> Quantity:
             return self.space.worth(lambda row: Linear(self._placed(agent, row), 1), bundle)
 
         return TracedProblem(self.instance(values), formula)
 
-    def instance(self, values: Sequence[Fraction]) -> Problem:
+    def instance(self, values: Sequence[Exact]) -> Problem:
         space, bidders = self.space, []
         for agent, quota in enumerate(self.quotas):
             own = values[agent * space.width : (agent + 1) * space.width]
             bidders.append(Bidder(space.valuation(own), quota if quota < self.items else None))
         return Problem(item_names(self.items), bidders)
 
-    def on_grid(self, grid: Sequence[Any], start: tuple[Any, ...] = ()) -> Iterator[Problem]:
+    def on_grid(self, grid: Sequence[Exact], start: tuple[Exact, ...] = ()) -> Iterator[Problem]:
         if len(start) == self.width:
-            yield from [self.instance(start)] if any(start) else []
+            if any(start):
+                yield self.instance(start)
             return
         for own in self.space.on_grid(grid):
             yield from self.on_grid(grid, start + own)
 
     def random_member(self, rng: np.random.Generator) -> Problem | None:
-        values: list[Fraction] = []
+        values: list[Exact] = []
         for _ in self.quotas:
             if self.allowed:
                 own = next(self.space.on_grid(self.allowed, rng=rng), None)
@@ -182,13 +186,14 @@ class Problems(ValuedDomain):
         return ", ".join(text for text, applies in parts.items() if applies)
 
     def quota_vectors(self, agents: int, items: int) -> list[tuple[int, ...]]:
-        """Those of "all" come up to renaming the agents."""
+        """The quotas of its problems of this size. Vectors that differ in order count as one."""
         if not isinstance(self.quotas, str):
-            return [tuple(min(b, items) for b in self.quotas)] * (agents == len(self.quotas))
+            fits = agents == len(self.quotas)
+            return [tuple(min(quota, items) for quota in self.quotas)] if fits else []
         options = range(items, 0 if self.quotas == "all" else items - 1, -1)
         return list(combinations_with_replacement(options, agents))
 
-    def contains(self, instance: Any) -> bool:
+    def contains(self, instance: object) -> bool:
         if not isinstance(instance, Problem):
             return False
         agents, items = len(instance.agents), len(instance.items)
@@ -223,7 +228,7 @@ class Problems(ValuedDomain):
             for agent, form in zip(problem.agents, problem.forms, strict=True)
         )
 
-    def admits(self, *arguments: Any) -> Any:
+    def admits(self, *arguments: Any) -> Truth:
         problem = arguments[0]
         if self.family == "budget-additive":  # the only one whose constraints cannot say so
             with primitive():
@@ -238,10 +243,10 @@ class Problems(ValuedDomain):
             yield Size(f"M = {agents}, N = {items}", shapes)
 
     def _family(self, items: int, quotas: tuple[int, ...]) -> ProblemFamily:
-        allowed = self.values and self.grid()
+        allowed = self.values and tuple(map(Fraction, self.grid()))
         return ProblemFamily(items, quotas, self.family, self.unit, allowed, self.quotas == "all")
 
-    def grid(self) -> Sequence[Any]:
+    def grid(self) -> Sequence[Exact]:
         if self.values and self.family == "coverage":  # an element may also be absent
             return tuple(sorted({Fraction(0), *self.values}))
         return self.values or ((0, Fraction(1, 2), 1) if self.unit else (0, 1, 2))
@@ -265,7 +270,7 @@ class Problems(ValuedDomain):
                 return problem
         return None
 
-    def strategy(self) -> Any:
+    def strategy(self) -> "SearchStrategy[Problem]":
         from hsgcheck.models.welfare.strategies import problems
 
         return problems(

@@ -1,12 +1,12 @@
 """Welfare problem files: `"kind": "swp"`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields
 from fractions import Fraction
 from typing import Annotated, Any
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, written
+from hsgcheck.exact import Exact, to_fraction, to_whole, written
 from hsgcheck.formats.schema import (
     FORMAT,
     Format,
@@ -19,7 +19,7 @@ from hsgcheck.formats.schema import (
     require_distinct,
 )
 from hsgcheck.models.welfare import valuations as v
-from hsgcheck.models.welfare.model import LIMITS, Bidder, Problem
+from hsgcheck.models.welfare.model import LIMITS, MAX_QUOTA, Bidder, Problem
 from hsgcheck.options import choice
 from hsgcheck.text import folded
 
@@ -46,10 +46,10 @@ class _FacilityLocation(_Typed):
 
 
 class _Table(_Typed):
-    values: Annotated[list[Any], at_most(2**v.MAX_TABLE_ITEMS)]
+    values: Annotated[list[object], at_most(2**v.MAX_TABLE_ITEMS)]
 
 
-TYPES: dict[str, tuple[type[_Typed], Any]] = {
+TYPES: dict[str, tuple[type[_Typed], type]] = {
     "additive": (_Additive, v.Additive),
     "budget-additive": (_BudgetAdditive, v.BudgetAdditive),
     "coverage": (_Coverage, v.Coverage),
@@ -61,7 +61,7 @@ TYPES: dict[str, tuple[type[_Typed], Any]] = {
 class _Agent(Section):
     name: Name = ""
     quota: OptionalNumber = None
-    valuation: dict[str, Any]
+    valuation: dict[str, object]
 
 
 class _Problem(Section):
@@ -72,7 +72,7 @@ class _Problem(Section):
     agents: Annotated[list[_Agent], at_most(LIMITS["agents"])]
 
 
-def read_problem(document: Any) -> Problem:
+def read_problem(document: object) -> Problem:
     file = _Problem.read(document)
     require_distinct(((f"items[{j}]", item) for j, item in enumerate(file.items)), repeats=False)
     names = ((f"agents[{i}].name", a.name) for i, a in enumerate(file.agents) if a.name)
@@ -80,11 +80,14 @@ def read_problem(document: Any) -> Problem:
     bidders = []
     for index, agent in enumerate(file.agents):
         with located(f"agents[{index}].valuation"):
-            bidders.append(Bidder(_valuation(agent.valuation), agent.quota, agent.name.strip()))
+            valuation = _valuation(agent.valuation)
+        with located(f"agents[{index}].quota"):
+            quota = None if agent.quota is None else to_whole(agent.quota, 0, MAX_QUOTA)
+        bidders.append(Bidder(valuation, quota, agent.name.strip()))
     return Problem([item.strip() for item in file.items], bidders)
 
 
-def _valuation(given: dict[str, Any]) -> Any:
+def _valuation(given: dict[str, object]) -> v.Valuation:
     types = [value for key, value in given.items() if folded(key) == "type"]
     if not types:
         raise InputError(f"type: it is missing; choose from: {', '.join(TYPES)}")
@@ -97,15 +100,19 @@ def _valuation(given: dict[str, Any]) -> Any:
     return kind(**{name: _trimmed(name, part) for name, part in parts.items()})
 
 
-def _entries(values: list[Any]) -> list[Any]:
+def _entries(values: list[object]) -> list[Exact]:
     """Long tables repeat their numbers, so each spelling is read once."""
-    read: dict[str, Fraction] = {}
-    texts = [value if type(value) is int else str(value) for value in values]
-    for place, (text, value) in enumerate(zip(texts, values, strict=True)):
-        if type(text) is str and text not in read:
+    known: dict[str, Fraction] = {}
+
+    def read(place: int, value: object) -> Fraction:
+        if (text := str(value)) not in known:
             with located(f"values[{place}]"):
-                read[text] = to_fraction(value)
-    return [text if type(text) is int else read[str(text)] for text in texts]
+                known[text] = to_fraction(value)
+        return known[text]
+
+    return [
+        value if type(value) is int else read(place, value) for place, value in enumerate(values)
+    ]
 
 
 def _inner_names(parts: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -117,7 +124,7 @@ def _inner_names(parts: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 yield from ((f"{field}.{item}", name) for name in names)
 
 
-def _trimmed(field: str, part: Any) -> Any:
+def _trimmed(field: str, part: object) -> object:
     if isinstance(part, list):
         return [name.strip() for name in part]
     if not isinstance(part, dict):
@@ -126,7 +133,7 @@ def _trimmed(field: str, part: Any) -> Any:
     return {name.strip(): _trimmed(field, value) for name, value in part.items()}
 
 
-def problem_document(problem: Problem) -> dict[str, Any]:
+def problem_document(problem: Problem) -> dict[str, object]:
     """A function is written as a table, and a table as it was read, with its rounding mended."""
     agents = []
     for index, (agent, form) in enumerate(zip(problem.agents, problem.forms, strict=True)):
@@ -134,7 +141,7 @@ def problem_document(problem: Problem) -> dict[str, Any]:
         if isinstance(valuation, v.Function | v.ValueTable):
             table, denominator = form.table()
             valuation = v.ValueTable([Fraction(whole, denominator) for whole in table.tolist()])
-        entry: dict[str, Any] = {} if agent.name == str(index + 1) else {"name": agent.name}
+        entry: dict[str, object] = {} if agent.name == str(index + 1) else {"name": agent.name}
         entry |= {} if agent.quota is None else {"quota": agent.quota}
         name = next(name for name, (_, kind) in TYPES.items() if isinstance(valuation, kind))
         parts = {field: part for field, part in vars(valuation).items() if part is not None}
@@ -147,9 +154,9 @@ def problem_document(problem: Problem) -> dict[str, Any]:
     return {"kind": "swp", "items": list(problem.items), "agents": agents}
 
 
-def _numbers(part: Any) -> Any:
+def _numbers(part: object) -> object:
     if isinstance(part, Mapping):
         return {str(name): _numbers(value) for name, value in part.items()}
-    if hasattr(part, "__len__") and not isinstance(part, str):
+    if isinstance(part, Collection) and not isinstance(part, str):
         return [_numbers(value) for value in part]
     return written(to_fraction(part))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -90,4 +89,4 @@ class Called:
         return self
 
 
-Form = Any
+Form = CappedSum | Cover | Listed | Called

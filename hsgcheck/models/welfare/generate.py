@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from hsgcheck.models.welfare import valuations as v
 from hsgcheck.models.welfare.model import LIMITS, Bidder, Problem
 from hsgcheck.options import choice, generator
 
-Maker = Callable[[list[str], int, np.random.Generator], Any]
+Maker = Callable[[list[str], int, np.random.Generator], v.Valuation]
 
 
 def item_names(count: int) -> list[str]:
@@ -59,7 +58,7 @@ def _table(items: list[str], agents: int, rng: np.random.Generator) -> v.ValueTa
     makers = (_coverage, _budget_additive, _budget_additive)
     parts = [make(items, agents, rng).form(items).table() for make in makers]
     common = 200 * len(items)
-    total: Any = sum(table * (common // denominator) for table, denominator in parts)
+    total = np.sum([table * (common // denominator) for table, denominator in parts], axis=0)
     entries = [Fraction(whole, 3 * common) for whole in range(3 * common + 1)]
     return v.ValueTable([entries[whole] for whole in total.tolist()])
 
@@ -88,6 +87,14 @@ def random_problem(
     *,
     seed: int | np.random.Generator = 0,
 ) -> Problem:
+    """A random welfare problem with this many agents and items. No bundle is worth more than 1.
+
+    `family` is "additive", "budget-additive", "coverage", "facility-location" or "table".
+    `quotas` has each agent's most items, or None for no limit.
+
+    >>> random_problem(2, 3, "additive", quotas=[1, None]).quotas
+    (1, 3)
+    """
     sizes = {"agents": agents, "items": items}
     for name, size in sizes.items():
         with located(name):

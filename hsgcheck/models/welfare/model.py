@@ -1,22 +1,23 @@
 """The submodular welfare problem."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from typing import Any
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.listing import Listing
 from hsgcheck.masks import bits
-from hsgcheck.models.welfare.valuations import Function, Valuation
+from hsgcheck.models.welfare.forms import Form
+from hsgcheck.models.welfare.valuations import Valuation, ValuationLike, as_valuation
 from hsgcheck.notebook import Displayed
 from hsgcheck.symbolic.functions import smallest
 from hsgcheck.symbolic.probe import primitive
 from hsgcheck.symbolic.quantities import named
 
 LIMITS = {"agents": 500, "items": 2000}
+MAX_QUOTA = 10**9
 
 Bundles = tuple[int, ...]  # a bit mask of items per agent
 Allocation = tuple[tuple[int, ...], ...]  # the positions of each agent's items
@@ -24,20 +25,26 @@ Allocation = tuple[tuple[int, ...], ...]  # the positions of each agent's items
 
 @dataclass(frozen=True)
 class Bidder:
-    """An agent of a welfare problem. `quota` is the most items that it may get: b_i."""
+    """An agent of a welfare problem: its `valuation`, and the most items that it may get."""
 
-    valuation: Any
+    valuation: ValuationLike
     quota: int | None = None
     name: str = ""
 
 
 class Problem(Displayed):
-    """Items go to agents, who each have a monotone submodular valuation w_i.
+    """A submodular welfare problem: each item goes to at most one agent, to maximise total value.
 
-    An agent is a Bidder, a valuation or a function. An item is given by name or by position.
+    `items` are names. Each of the `agents` is a Bidder, or just its valuation: an Additive,
+    BudgetAdditive, Coverage, FacilityLocation or ValueTable, or any monotone submodular function
+    of a frozenset of names. Methods take an item by name or by position.
+
+    >>> problem = Problem("AB", [Additive({"A": 3, "B": 1}), Bidder(len, quota=1)])
+    >>> problem.welfare([["A"], ["B"]])
+    Fraction(4, 1)
     """
 
-    def __init__(self, items: Iterable[str], agents: Iterable[Any]) -> None:
+    def __init__(self, items: Iterable[str], agents: Iterable[Bidder | ValuationLike]) -> None:
         self._items = tuple(map(str, items))
         given = [agent if isinstance(agent, Bidder) else Bidder(agent) for agent in agents]
         for field, count in (("items", len(self._items)), ("agents", len(given))):
@@ -47,10 +54,10 @@ class Problem(Displayed):
         if len(self._place) < len(self._items):
             raise InputError("items: a name is used twice")
         self._agents = tuple(_bidder(index, agent) for index, agent in enumerate(given))
-        self.forms = []
+        self.forms: list[Form] = []
         for index, agent in enumerate(self._agents):
             with located(f"agents[{index}].valuation"):
-                self.forms.append(agent.valuation.form(self._items))
+                self.forms.append(as_valuation(agent.valuation).form(self._items))
 
     @property
     def items(self) -> tuple[str, ...]:
@@ -62,7 +69,7 @@ class Problem(Displayed):
 
     @property
     def quotas(self) -> tuple[int, ...]:
-        """N for an agent that has none."""
+        """The most items that each agent may get. Without a quota, that is all of them."""
         most = len(self._items)
         return tuple(most if a.quota is None else min(a.quota, most) for a in self._agents)
 
@@ -93,7 +100,7 @@ class Problem(Displayed):
         return tuple(self._items[place] for place in bits(bundle))
 
     def worth(self, agent: int, bundle: int) -> Fraction:
-        """w_i of a bit mask."""
+        """What the agent's bundle is worth to it, given as a bit mask of items."""
         return self.forms[agent].value(bundle)
 
     def total(self, bundles: Iterable[int]) -> Fraction:
@@ -101,11 +108,11 @@ class Problem(Displayed):
         return sum(others, first)
 
     def value(self, agent: int, bundle: Iterable[str | int]) -> Fraction:
-        """w_i(s), where `agent` is a position in `agents`."""
+        """What the bundle is worth to the agent at this position in `agents`."""
         return self.worth(agent, self.mask(bundle))
 
     def welfare(self, allocation: Iterable[Iterable[str | int]]) -> Fraction:
-        """f(S) of a feasible allocation: a bundle per agent."""
+        """The sum of the agents' values for a feasible allocation: a bundle per agent."""
         return self.total(self.masks(allocation))
 
     def allocations(self) -> Iterator[Allocation]:
@@ -186,7 +193,7 @@ def given_to(bundles: Bundles, agent: int, item: int) -> Bundles:
     return (*bundles[:agent], bundles[agent] | 1 << item, *bundles[agent + 1 :])
 
 
-def bundle_mask(bundle: Iterable[Any], items: int, place: dict[str, int]) -> int:
+def bundle_mask(bundle: Iterable[str | int], items: int, place: dict[str, int]) -> int:
     if isinstance(bundle, str) or not isinstance(bundle, Iterable):
         raise InputError(f"a bundle is a collection of items, not {bundle!r:.60}")
     mask = 0
@@ -203,11 +210,8 @@ def bundle_mask(bundle: Iterable[Any], items: int, place: dict[str, int]) -> int
 
 
 def _bidder(index: int, given: Bidder) -> Bidder:
-    valuation: Valuation | Callable[..., Any] = given.valuation
-    if not isinstance(valuation, Valuation):
-        if not callable(valuation):
-            raise InputError(f"agents[{index}]: expected a valuation or a function")
-        valuation = Function(valuation)
+    if not (isinstance(given.valuation, Valuation) or callable(given.valuation)):
+        raise InputError(f"agents[{index}]: expected a valuation or a function")
     with located(f"agents[{index}].quota"):
-        quota = None if given.quota is None else to_whole(given.quota, 0, 10**9)
-    return Bidder(valuation, quota, given.name or str(index + 1))
+        quota = None if given.quota is None else to_whole(given.quota, 0, MAX_QUOTA)
+    return Bidder(as_valuation(given.valuation), quota, given.name or str(index + 1))

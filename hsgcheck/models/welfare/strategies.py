@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 from hypothesis import strategies as st
 
@@ -27,21 +26,19 @@ def _tastes(family: str) -> st.SearchStrategy[tuple[str, list[Fraction]]]:
 
 def _valuation(
     taste: tuple[str, list[Fraction]], offers: Mapping[str, list[Fraction]], unit: bool
-) -> Any:
+) -> v.Valuation:
     family, numbers = taste
     budget, *weights = numbers or [Fraction(1)]
-    scale: Any = (
-        Fraction(1, 1 + int(sum(map(sum, offers.values())) + sum(weights)) + MAX_ELEMENTS)
-        if unit
-        else 1
-    )
+    offered = sum(x for row in offers.values() for x in row)
+    above_any_value = 1 + int(offered + sum(weights)) + MAX_ELEMENTS
+    scale = Fraction(1, above_any_value if unit else 1)
     named = {
         j: {f"e{k + 1}": x * scale for k, x in enumerate(row) if x} for j, row in offers.items()
     }
     totals = {item: sum(row.values(), Fraction()) for item, row in named.items()}
     weight = {f"e{k + 1}": x * scale for k, x in enumerate(weights + [Fraction(1)] * MAX_ELEMENTS)}
     covered = {e: weight[e] for row in named.values() for e in row}
-    made: dict[str, Any] = {
+    made: dict[str, v.Valuation] = {
         "additive": v.Additive(totals),
         "budget-additive": v.BudgetAdditive(totals, budget * scale),
         "coverage": v.Coverage({item: list(row) for item, row in named.items()}, covered),
@@ -56,8 +53,8 @@ def _valuation(
 
 def valuations(
     items: Sequence[str], family: str = "submodular", *, unit: bool = False
-) -> st.SearchStrategy[Any]:
-    """Monotone submodular valuations. With `unit`, no bundle is worth more than 1."""
+) -> st.SearchStrategy[v.Valuation]:
+    """A strategy for valuations of these items. With `unit`, no bundle is worth more than 1."""
     offers = st.fixed_dictionaries(dict.fromkeys(items, _OFFERS))
     return st.builds(_valuation, _tastes(family), offers, st.just(unit))
 
@@ -73,7 +70,11 @@ def problems(
     quotas: str | Sequence[int] = "all",
     unit: bool = False,
 ) -> Problem:
-    """Welfare problems. `quotas` is "none", "all" (any positive ones) or one per agent."""
+    """A strategy for welfare problems with valuations of one `family`, or of any.
+
+    `quotas` is "none", "all" (any positive ones) or one per agent. With `unit`, no bundle is worth
+    more than 1.
+    """
     if isinstance(quotas, str):
         most = max_items - 1 if choice("quotas", quotas, ("none", "all")) == "all" else 0
         agent = st.tuples(_tastes(family), st.sampled_from([None, *range(1, most + 1)]))

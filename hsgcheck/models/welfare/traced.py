@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from hsgcheck.concepts.traced_results import TracedResult
 from hsgcheck.masks import bits
 from hsgcheck.models.skill_games.traced import instance_hash
 from hsgcheck.models.welfare.model import Allocation, Problem, full_bundles, positions
+from hsgcheck.models.welfare.valuations import Valuation
 from hsgcheck.solvers import ProblemSolution, optimum, solve
 from hsgcheck.symbolic.conditions import Condition
 from hsgcheck.symbolic.probe import Untraceable, current, halt
@@ -27,7 +28,7 @@ class TracedProblem(Problem):
         self._tried, self._symbolic = problem, formula is not None
         self._items, self._place, self._agents = problem.items, problem._place, problem.agents
         if formula:
-            unknown = TracedResult(lambda: self.concrete)
+            unknown = cast(Valuation, TracedResult(lambda: self.concrete))
             self._agents = tuple(replace(agent, valuation=unknown) for agent in problem.agents)
         worth = formula or (lambda *query: quantity(problem.worth(*query)))
         self._worth = cache(lambda i, b: worth(i, b).named("value", i, tuple(bits(b))))

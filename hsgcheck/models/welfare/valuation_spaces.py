@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import Exact, to_fraction
 from hsgcheck.masks import bits
 from hsgcheck.models.welfare import valuations as v
 from hsgcheck.models.welfare.forms import Form
 from hsgcheck.models.welfare.generate import item_names
 from hsgcheck.models.welfare.solvers.cone import submodular_walls
 from hsgcheck.symbolic.functions import smallest
+from hsgcheck.symbolic.quantities import Quantity
 
 Row = tuple[int, ...]
 
@@ -30,8 +31,8 @@ class Space(NamedTuple):
     width: int
     walls: Sequence[Row]
     top: Row
-    worth: Callable[[Callable[[Row], Any], int], Any]
-    valuation: Callable[[Sequence[Fraction]], Any]
+    worth: Callable[[Callable[[Row], Quantity], int], Quantity]
+    valuation: Callable[[Sequence[Exact]], v.Valuation]
     numbers: Callable[[Any, Form], Sequence[Fraction]]
 
     def start(self, agent: int) -> list[Fraction]:
@@ -53,10 +54,10 @@ class Space(NamedTuple):
 
     def on_grid(
         self,
-        grid: Sequence[Any],
-        start: tuple[Any, ...] = (),
+        grid: Sequence[Exact],
+        start: tuple[Exact, ...] = (),
         rng: np.random.Generator | None = None,
-    ) -> Iterator[tuple[Any, ...]]:
+    ) -> Iterator[tuple[Exact, ...]]:
         """In random order with `rng`. Each wall is tested as soon as its values are chosen."""
         if len(start) == self.width:
             yield start
@@ -102,7 +103,9 @@ def _budget_additive(items: int) -> Space:
         (),
         budget,
         lambda linear, bundle: smallest([additive.worth(linear, bundle), linear(budget)]),
-        lambda values: v.BudgetAdditive(additive.valuation(values).values, values[-1]),
+        lambda values: v.BudgetAdditive(
+            dict(zip(item_names(items), values, strict=False)), values[-1]
+        ),
         lambda valuation, form: [
             *(to_fraction(valuation.values.get(item, 0)) for item in item_names(items)),
             to_fraction(valuation.budget),
@@ -114,7 +117,7 @@ def _coverage(items: int) -> Space:
     """Value s - 1 is the weight of the element that exactly the items in s cover."""
     width, names = (1 << items) - 1, item_names(items)
 
-    def valuation(values: Sequence[Fraction]) -> v.Coverage:
+    def valuation(values: Sequence[Exact]) -> v.Coverage:
         kept = {s + 1: f"e{s + 1}" for s, value in enumerate(values) if value}
         covers = {item: [e for s, e in kept.items() if s >> j & 1] for j, item in enumerate(names)}
         return v.Coverage(covers, {element: values[s - 1] for s, element in kept.items()})

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import cast
 
 from hsgcheck.errors import InputError, located, unknown
-from hsgcheck.exact import over_common_denominator, to_fraction
+from hsgcheck.exact import NumberLike, over_common_denominator, to_fraction
 from hsgcheck.masks import bits, mask_of
 from hsgcheck.models.welfare import axioms, floats
 from hsgcheck.models.welfare.forms import Called, CappedSum, Cover, Form, Listed
@@ -18,7 +18,13 @@ MAX_ITEMS_CHECKED_AT_ONCE = 14
 
 @dataclass(frozen=True)
 class Additive:
-    values: Mapping[str, Any]
+    """A bundle is worth the sum of its items' `values`. An item that is left out is worth 0.
+
+    >>> Problem("AB", [Additive({"A": 1, "B": "1/2"})]).value(0, ["A", "B"])
+    Fraction(3, 2)
+    """
+
+    values: Mapping[str, NumberLike]
 
     def form(self, items: Sequence[str]) -> Form:
         return CappedSum(_per_item("values", self.values, items), None)
@@ -26,8 +32,14 @@ class Additive:
 
 @dataclass(frozen=True)
 class BudgetAdditive:
-    values: Mapping[str, Any]
-    budget: Any
+    """A bundle is worth the sum of its items' `values`, but at most `budget`.
+
+    >>> Problem("AB", [BudgetAdditive({"A": 2, "B": 2}, budget=3)]).value(0, ["A", "B"])
+    Fraction(3, 1)
+    """
+
+    values: Mapping[str, NumberLike]
+    budget: NumberLike
 
     def form(self, items: Sequence[str]) -> Form:
         return CappedSum(_per_item("values", self.values, items), _amount("budget", self.budget))
@@ -35,10 +47,16 @@ class BudgetAdditive:
 
 @dataclass(frozen=True)
 class Coverage:
-    """Each item `covers` some elements. Without `weights`, each element is worth 1."""
+    """Each item `covers` some elements, and a bundle is worth the `weights` of those it covers.
+
+    Without `weights`, each element is worth 1.
+
+    >>> Problem("AB", [Coverage({"A": ["x", "y"], "B": ["y"]})]).value(0, ["A", "B"])
+    Fraction(2, 1)
+    """
 
     covers: Mapping[str, Iterable[str]]
-    weights: Mapping[str, Any] | None = None
+    weights: Mapping[str, NumberLike] | None = None
 
     def form(self, items: Sequence[str]) -> Form:
         weights = {e: _amount(f"weights.{e}", w) for e, w in (self.weights or {}).items()}
@@ -58,9 +76,14 @@ class Coverage:
 
 @dataclass(frozen=True)
 class FacilityLocation:
-    """`values[item][client]`: each client counts the best item in the bundle."""
+    """Each client counts the best item in the bundle, by `values[item][client]`, and these add up.
 
-    values: Mapping[str, Mapping[str, Any]]
+    >>> sites = FacilityLocation({"A": {"x": 3, "y": 1}, "B": {"y": 2}})
+    >>> Problem("AB", [sites]).value(0, ["A", "B"])
+    Fraction(5, 1)
+    """
+
+    values: Mapping[str, Mapping[str, NumberLike]]
 
     def form(self, items: Sequence[str]) -> Form:
         offers: dict[str, list[tuple[Fraction, int]]] = {}
@@ -84,9 +107,15 @@ class FacilityLocation:
 
 @dataclass(frozen=True)
 class ValueTable:
-    """Entry s is the value of the bundle whose item j is bit j of s."""
+    """A value for every bundle: entry s is for the bundle that has item j if bit j of s is set.
 
-    values: Sequence[Any]
+    The values must be monotone and submodular, and begin with 0 for the empty bundle.
+
+    >>> Problem("AB", [ValueTable([0, 2, 3, 4])]).value(0, ["B"])
+    Fraction(3, 1)
+    """
+
+    values: Sequence[NumberLike]
 
     def form(self, items: Sequence[str]) -> Form:
         with located("values"):
@@ -100,9 +129,9 @@ class ValueTable:
 
 @dataclass(frozen=True)
 class Function:
-    """Any function of a frozenset of items' names. Its floats may be off by rounding."""
+    """NumberLike function of a frozenset of items' names. Its floats may be off by rounding."""
 
-    function: Callable[[frozenset[str]], Any]
+    function: Callable[[frozenset[str]], NumberLike]
 
     def form(self, items: Sequence[str]) -> Form:
         rounded = False
@@ -135,9 +164,14 @@ class Function:
 
 
 Valuation = Additive | BudgetAdditive | Coverage | FacilityLocation | ValueTable | Function
+ValuationLike = Valuation | Callable[[frozenset[str]], NumberLike]
 
 
-def _amount(field: str, given: Any) -> Fraction:
+def as_valuation(given: ValuationLike) -> Valuation:
+    return given if isinstance(given, Valuation) else Function(given)
+
+
+def _amount(field: str, given: object) -> Fraction:
     with located(field):
         amount = to_fraction(given)
         if amount < 0:
@@ -145,7 +179,9 @@ def _amount(field: str, given: Any) -> Fraction:
     return amount
 
 
-def _positions(field: str, named: Mapping[str, Any], items: Sequence[str]) -> list[tuple[int, str]]:
+def _positions(
+    field: str, named: Mapping[str, object], items: Sequence[str]
+) -> list[tuple[int, str]]:
     place = {item: index for index, item in enumerate(items)}
     with located(field):
         if not isinstance(named, Mapping):
@@ -155,7 +191,7 @@ def _positions(field: str, named: Mapping[str, Any], items: Sequence[str]) -> li
     return [(place[name], name) for name in named]
 
 
-def _per_item(field: str, values: Mapping[str, Any], items: Sequence[str]) -> list[Fraction]:
+def _per_item(field: str, values: Mapping[str, NumberLike], items: Sequence[str]) -> list[Fraction]:
     _positions(field, values, items)
     return [_amount(f"{field}.{item}", values.get(item, 0)) for item in items]
 
@@ -181,10 +217,10 @@ def _called(value: Callable[[int], Fraction], items: Sequence[str]) -> Called:
     return Called(value, listed)
 
 
-def _listed(values: Sequence[Any], items: Sequence[str], rounded: bool) -> Listed:
+def _listed(values: Sequence[object], items: Sequence[str], rounded: bool) -> Listed:
     """Solvers rely on the axioms, so `rounded` values that just miss them are lifted to fit."""
     if set(map(type, values)) == {int}:
-        form = Listed(values, 1)
+        form = Listed(cast(Sequence[int], values), 1)
     else:
         form = Listed(*over_common_denominator(map(floats.intended, values)))
     precision = floats.precision(len(items)) if rounded else None

@@ -4,7 +4,8 @@ may be hard goes to a worker.
 
 import pickle
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial, reduce
+from operator import add
 from typing import Any, NamedTuple
 
 from hsgcheck.engines.polynomials.cells import GaveUp, Splitter, definite_sign
@@ -94,7 +95,7 @@ def _solve(
             inequalities += leads
         for point, isolated in solutions(splitter, equations, inequalities):
             chances = [
-                {label: _as_chance(point(w, sum(row.values()))) for label, w in row.items()}
+                {label: _as_chance(point(w, reduce(add, row.values()))) for label, w in row.items()}
                 for row in weights(support)
             ]
             if not isolated:

@@ -1,16 +1,15 @@
 """Continuous greedy on the multilinear extension F(y) = sum_i E[w_i(R_i)]."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
 from hsgcheck.models.welfare.algorithms.fractional import Fractional
-from hsgcheck.models.welfare.oracle import Oracle
+from hsgcheck.models.welfare.oracle import Oracle, Value
 from hsgcheck.models.welfare.solvers.assignment import best_assignment
 from hsgcheck.options import choice
 from hsgcheck.runtime.compiling import Kernel
@@ -37,8 +36,9 @@ def continuous_greedy(
     marginal = choice("weights", weights, ("marginal", "gradient")) == "marginal"
     with located("steps"):
         steps = to_whole((agents * items) ** 2 if steps is None else steps, 1, 10**18)
+    weigh: Callable[[np.ndarray], np.ndarray]
     if samples is None:
-        weigh: Any = _Expected(oracle, steps, marginal)
+        weigh = _Expected(oracle, steps, marginal)
     else:
         with located("samples"):
             weigh = _Sampled(oracle, steps, marginal, to_whole(samples, 1, 10**15), rng)
@@ -69,18 +69,16 @@ class _Expected:
         answers = [
             oracle.ask(agent, bundle) for agent in range(oracle.agents) for bundle in bundles
         ]
-        answers = [a if isinstance(a, float) else to_fraction(a) for a in answers]
         self.steps, self.marginal = steps, marginal
-        if oracle.items <= MAX_ITEMS_IN_FRACTIONS and not any(
-            isinstance(a, float) for a in answers
-        ):
-            answers, _ = over_common_denominator(answers)
-            self.kernel, dtype = _gradients.exactly(
-                4 * max(map(abs, answers)) * steps**oracle.items + steps**oracle.items
-            )
+        has_floats = any(isinstance(answer, float) for answer in answers)
+        if oracle.items <= MAX_ITEMS_IN_FRACTIONS and not has_floats:
+            whole, _ = over_common_denominator(map(to_fraction, answers))
+            most = (4 * max(map(abs, whole)) + 1) * steps**oracle.items
+            self.kernel, dtype = _gradients.exactly(most)
+            entries = np.array(whole, dtype)
         else:
-            self.kernel, dtype = _gradients.compiled, float
-        self.tables = np.array(answers, dtype).reshape(oracle.agents, -1)
+            self.kernel, entries = _gradients.compiled, np.array(list(map(_float, answers)))
+        self.tables = entries.reshape(oracle.agents, -1)
 
     def __call__(self, counts: np.ndarray) -> np.ndarray:
         inside, outside = (c.astype(self.tables.dtype) for c in (counts, self.steps - counts))
@@ -113,7 +111,14 @@ def _gradients(tables: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> n
 
 
 class _Sampled:
-    def __init__(self, oracle: Oracle, steps: int, marginal: bool, samples: int, rng: Any) -> None:
+    def __init__(
+        self,
+        oracle: Oracle,
+        steps: int,
+        marginal: bool,
+        samples: int,
+        rng: np.random.Generator | None,
+    ) -> None:
         self.oracle, self.steps, self.marginal = oracle, steps, marginal
         self.samples, self.rng = samples, rng or np.random.default_rng(0)
 
@@ -144,5 +149,5 @@ class _Sampled:
         return iter(groups)
 
 
-def _float(answer: Any) -> float:
+def _float(answer: Value) -> float:
     return float(getattr(answer, "exact", answer))

@@ -4,11 +4,11 @@ import inspect
 import pickle
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from hsgcheck.models.welfare.algorithms.stand_in import Choice, Path, StandIn, U
 from hsgcheck.models.welfare.model import Bundles, Problem
 from hsgcheck.models.welfare.oracle import Oracle
 
-Algorithm = Callable[[Oracle, np.random.Generator], Any]
+Returned = Iterable[Iterable[int]] | Fractional  # a bundle per agent, or their shares
+Algorithm = Callable[[Oracle, np.random.Generator], Returned]
 Output = Bundles | Fractional
 
 MAX_OUTCOMES, MAX_CALLS = 10_000, 2_000_000  # the calls are the oracle's, over all runs
@@ -27,7 +28,7 @@ STATES_PER_ROUNDING, STATES_OF_ALL_ROUNDINGS = 2000, 200_000
 REPEATS = 16  # runs that only look for a source of chance other than the generator
 
 
-def checked_output(problem: Problem, returned: Any) -> Output:
+def checked_output(problem: Problem, returned: Returned) -> Output:
     with located("the algorithm's result"):
         if isinstance(returned, Fractional):
             return Fractional(pipage.feasible_point(problem, returned.point))
@@ -121,7 +122,7 @@ class Watched(np.random.Generator):
         super().__init__(bits)
         self.touched, self.start = False, pickle.dumps(bits.state)
 
-    def __getattribute__(self, name: str) -> Any:
+    def __getattribute__(self, name: str) -> object:
         if name not in ("was_used", "touched", "__class__"):
             self.touched = True
         return super().__getattribute__(name)

@@ -2,10 +2,10 @@
 
 import heapq
 from collections.abc import Iterator
-from typing import Any
 
+from hsgcheck.exact import Exact
 from hsgcheck.models.welfare.model import Allocation, Bundles, given_to, positions
-from hsgcheck.models.welfare.oracle import Oracle
+from hsgcheck.models.welfare.oracle import Oracle, Value
 
 
 def open_pairs(bundles: Bundles, quotas: tuple[int, ...], items: int) -> Iterator[tuple[int, int]]:
@@ -15,16 +15,16 @@ def open_pairs(bundles: Bundles, quotas: tuple[int, ...], items: int) -> Iterato
             yield from ((agent, item) for item in range(items) if not taken >> item & 1)
 
 
-def _gain(oracle: Oracle, bundles: Bundles, agent: int, item: int) -> Any:
+def _gain(oracle: Oracle, bundles: Bundles, agent: int, item: int) -> Value:
     return oracle.ask(agent, bundles[agent] | 1 << item) - oracle.ask(agent, bundles[agent])
 
 
-def _gains(oracle: Oracle, bundles: Bundles) -> dict[tuple[int, int], Any]:
+def _gains(oracle: Oracle, bundles: Bundles) -> dict[tuple[int, int], Value]:
     pairs = open_pairs(bundles, oracle.quotas, oracle.items)
     return {pair: _gain(oracle, bundles, *pair) for pair in pairs}
 
 
-def greedy(oracle: Oracle, rng: Any = None) -> Allocation:
+def greedy(oracle: Oracle, rng: object = None) -> Allocation:
     """Ties go to the lowest agent, and then the lowest item."""
     bundles: Bundles = (0,) * oracle.agents
     while gains := _gains(oracle, bundles):
@@ -32,7 +32,7 @@ def greedy(oracle: Oracle, rng: Any = None) -> Allocation:
     return positions(bundles)
 
 
-def lazy_greedy(oracle: Oracle, rng: Any = None) -> Allocation:
+def lazy_greedy(oracle: Oracle, rng: object = None) -> Allocation:
     """Gains only fall, so an old one is a bound. On an exact oracle this equals `greedy`."""
     *_, bundles = lazy_greedy_steps(oracle)
     return positions(bundles)
@@ -58,7 +58,7 @@ def lazy_greedy_steps(oracle: Oracle) -> Iterator[Bundles]:
             )
 
 
-def greedy_outcomes(oracle: Oracle, slack: Any = 0) -> list[Bundles]:
+def greedy_outcomes(oracle: Oracle, slack: Exact = 0) -> list[Bundles]:
     """Where greedy can end under any tie rule. Gains within `slack` of the best count as ties."""
     frontier: dict[Bundles, None] = {(0,) * oracle.agents: None}
     while True:

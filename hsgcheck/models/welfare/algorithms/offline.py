@@ -1,21 +1,21 @@
 """Running an offline algorithm through an oracle, with or without noise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import NumberLike, to_fraction
 from hsgcheck.models.welfare.algorithms import pipage
 from hsgcheck.models.welfare.algorithms.adversary import Errors, worst_errors
 from hsgcheck.models.welfare.algorithms.continuous import continuous_greedy
 from hsgcheck.models.welfare.algorithms.expectation import (
     Algorithm,
     Output,
+    Returned,
     Watched,
     checked_output,
     exact_mean,
@@ -31,7 +31,7 @@ from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice, generator, require_known_options
 from hsgcheck.symbolic.probe import Undecided, current, halt
 
-ALGORITHMS: dict[str, Any] = {
+ALGORITHMS: dict[str, Callable[..., Returned]] = {
     "greedy": greedy,
     "lazy-greedy": lazy_greedy,
     "continuous-greedy": continuous_greedy,
@@ -91,17 +91,25 @@ class Allocated(Displayed):
 
 def allocate(
     problem: Problem,
-    algorithm: str | Algorithm = "greedy",
+    algorithm: str | Callable[..., Returned] = "greedy",
     *,
-    noise: Any = 0,
+    noise: NumberLike = 0,
     noise_model: str | Errors = "random",
     seed: int | np.random.Generator = 0,
-    **options: Any,
+    **options: object,
 ) -> Allocated:
-    """Run a built-in algorithm or a function of (oracle, rng), with `options` passed to it.
+    """Run an offline algorithm on a welfare problem, through an oracle that counts its calls.
 
-    Each answer is off by at most `noise`: at `random`, or by the most `adversarial` errors that a
+    `algorithm` is "greedy", "lazy-greedy", "continuous-greedy", or a function of (oracle, rng) that
+    returns a bundle per agent or a Fractional. It gets the `options`; those of continuous greedy
+    are `weights`, `samples` and `steps`.
+
+    Each answer is off by at most `noise`: at "random", or by the most "adversarial" errors that a
     search finds. `noise_model` may also give the errors, by (agent, bit mask of items).
+
+    >>> result = allocate(Problem("AB", [Additive({"A": 3}), Additive({"A": 2, "B": 1})]))
+    >>> result.bundles, result.welfare
+    ((('A',), ('B',)), Fraction(4, 1))
     """
     if not isinstance(problem, Problem):
         raise InputError(f"expected a welfare Problem, not {problem!r:.40}")
@@ -130,7 +138,7 @@ def allocate(
     return _run(problem, chosen, oracle, own_seed, drawn)
 
 
-def algorithm_named(algorithm: str | Algorithm, options: dict[str, Any]) -> Algorithm:
+def algorithm_named(algorithm: str | Algorithm, options: Mapping[str, object]) -> Algorithm:
     if not isinstance(algorithm, str):
         return partial(algorithm, **options)
     function = ALGORITHMS[choice("algorithm", algorithm, ALGORITHMS)]

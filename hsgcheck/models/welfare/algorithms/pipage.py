@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -25,7 +24,7 @@ Point = tuple[tuple[Fraction, ...], ...]  # y: each agent's share of each item
 State = tuple[tuple[int, ...], ...]  # y in units of one over a common denominator
 
 
-def feasible_point(problem: Problem, given: Iterable[Iterable[Any]]) -> Point:
+def feasible_point(problem: Problem, given: Iterable[Iterable[object]]) -> Point:
     """Floats that pass a limit by rounding alone are brought within it."""
     with located("the fractional allocation"):
         rows = [list(row) for row in given]

@@ -5,15 +5,17 @@ import numbers
 from collections.abc import Callable, MutableSequence, Sequence
 from fractions import Fraction
 from functools import wraps
-from typing import Any, NamedTuple, NoReturn, TypeVar, cast
+from typing import NamedTuple, NoReturn, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
 
 from hsgcheck.exact import to_fraction
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
 Options = int | tuple[Fraction, ...]  # a number of equally likely ones, or each one's chance
+Drawn = int | np.integer | np.ndarray
 Size = int | Sequence[int] | None
 
 
@@ -152,12 +154,12 @@ class StandIn(np.random.Generator):
         return np.array([left.pop(self.path.choose(len(left))) for _ in range(count)], np.int64)
 
     @_refusing_on_error
-    def permutation(self, x: Any, axis: int = 0) -> np.ndarray:  # type: ignore[override]
+    def permutation(self, x: ArrayLike, axis: int = 0) -> np.ndarray:  # type: ignore[override]
         array = np.arange(int(x)) if isinstance(x, numbers.Integral) else np.asarray(x)
         return array.take(self._distinct(array.shape[axis], array.shape[axis]), axis)
 
     @_refusing_on_error
-    def shuffle(self, x: Any, axis: int = 0) -> None:
+    def shuffle(self, x: object, axis: int = 0) -> None:
         if isinstance(x, np.ndarray):
             x[...] = self.permutation(x, axis)
         elif isinstance(x, MutableSequence) and axis == 0:
@@ -169,12 +171,12 @@ class StandIn(np.random.Generator):
     @_refusing_on_error
     def integers(  # type: ignore[override]
         self,
-        low: Any,
-        high: Any = None,
+        low: int | np.ndarray,
+        high: int | np.ndarray | None = None,
         size: Size = None,
-        dtype: Any = np.int64,
+        dtype: DTypeLike = np.int64,
         endpoint: bool = False,
-    ) -> Any:
+    ) -> Drawn:
         like = self.real.integers(low, high, size, dtype, endpoint)
         ends = (0, low) if high is None else (low, high)
         lows, highs = (np.broadcast_to(np.array(end, object), np.shape(like)) for end in ends)
@@ -187,13 +189,13 @@ class StandIn(np.random.Generator):
     @_refusing_on_error
     def choice(  # type: ignore[override]
         self,
-        a: Any,
+        a: int | np.ndarray,
         size: Size = None,
         replace: bool = True,
-        p: Any = None,
+        p: Sequence[float] | None = None,
         axis: int = 0,
         shuffle: bool = True,
-    ) -> Any:
+    ) -> Drawn:
         array = np.asarray(a)
         population = array.shape[axis] if array.ndim else int(a)
         self.real.choice(a, size, replace, p, axis, shuffle)
@@ -215,11 +217,11 @@ class StandIn(np.random.Generator):
         return array.take(places, axis) if array.ndim else places
 
     @_refusing_on_error
-    def random(self, size: Size = None) -> Any:  # type: ignore[override]
+    def random(self, size: Size = None) -> Draw | np.ndarray:  # type: ignore[override]
         return self.uniform(0, 1, size)
 
     @_refusing_on_error
-    def uniform(self, low: Any = 0, high: Any = 1, size: Size = None) -> Any:  # type: ignore[override]
+    def uniform(self, low: float = 0, high: float = 1, size: Size = None) -> Draw | np.ndarray:  # type: ignore[override]
         start, end = _exactly(low), _exactly(high)
         if start >= end:
             self.path.refuse()
@@ -238,7 +240,7 @@ for _name in dir(np.random.Generator):
         setattr(StandIn, _name, property(_refuse))
 
 
-def _shaped(drawn: list[int], like: Any) -> Any:
+def _shaped(drawn: list[int], like: Drawn) -> Drawn:
     if isinstance(like, np.ndarray):
         return np.array(drawn, like.dtype).reshape(like.shape)
     return type(like)(drawn[0])

@@ -1,13 +1,13 @@
 """The best allocation for additive weights under quotas, in exact integers."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from hsgcheck.runtime.compiling import Kernel
 
 
-def best_assignment(weights: np.ndarray, quotas: Any) -> np.ndarray:
+def best_assignment(weights: np.ndarray, quotas: Sequence[int]) -> np.ndarray:
     """Each item's agent, or M for nobody, given whole weights[agent, item] >= 0.
 
     An item is left over only if no agent has room. Ties go to the lowest agent.

@@ -1,7 +1,7 @@
 """Linear programs that HiGHS solves in floats, and that are then confirmed in rationals."""
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,9 @@ class Program:
         deadline.check()
         return None
 
-    def common_value(self, gains: np.ndarray, point: Any, duals: Any) -> Fraction | None:
+    def common_value(
+        self, gains: np.ndarray, point: list[Fraction], duals: list[Fraction]
+    ) -> Fraction | None:
         """The value of both solutions, if both are feasible and their values are equal."""
         (x, x_scale), (y, y_scale) = map(over_common_denominator, (point, duals))
         if min(*x, *y) < 0 or max(*x, *y, x_scale, y_scale) > 2**40:  # so that no sum overflows

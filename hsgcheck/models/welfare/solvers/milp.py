@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hsgcheck.engines.integer_programs import credible_bound, maximise, unit_for
 from hsgcheck.errors import InputError
@@ -10,6 +10,9 @@ from hsgcheck.masks import bits
 from hsgcheck.models.welfare.forms import CappedSum, Cover
 from hsgcheck.models.welfare.model import Bundles, Problem
 from hsgcheck.runtime.deadlines import Deadline
+
+if TYPE_CHECKING:
+    from ortools.sat.python.cp_model import CpModel, IntVar, LinearExpr
 
 
 def solve_program(
@@ -21,7 +24,8 @@ def solve_program(
     """
     from ortools.sat.python import cp_model
 
-    totals = (sum(f.weights.values() if isinstance(f, Cover) else f.values) for f in problem.forms)
+    forms = [form for form in problem.forms if isinstance(form, Cover | CappedSum)]
+    totals = (sum(f.weights.values() if isinstance(f, Cover) else f.values) for f in forms)
     total = sum(own * scale for own, scale in zip(totals, scales, strict=True))
     unit = unit_for(total)
     model, items = cp_model.CpModel(), range(len(problem.items))
@@ -29,7 +33,7 @@ def solve_program(
     for owners in deadline.timed(zip(*gets, strict=True)):
         model.add_at_most_one(owners)
     terms = []
-    for form, scale, quota, row in zip(problem.forms, scales, problem.quotas, gets, strict=True):
+    for form, scale, quota, row in zip(forms, scales, problem.quotas, gets, strict=True):
         deadline.check()
         model.add(sum(row) <= quota)
         terms += _value_terms(model, form, row, scale, unit, deadline)
@@ -38,7 +42,7 @@ def solve_program(
             model.add_hint(row[item], bundle >> item & 1)
 
     def scaled_welfare(bundles: Bundles) -> int:
-        triples = zip(problem.forms, bundles, scales, strict=True)
+        triples = zip(forms, bundles, scales, strict=True)
         return sum(int(form.value(b) * form.denominator) * scale for form, b, scale in triples)
 
     found, bounds = [], []
@@ -52,8 +56,13 @@ def solve_program(
 
 
 def _value_terms(
-    model: Any, form: Cover | CappedSum, gets: list[Any], scale: int, unit: int, deadline: Deadline
-) -> list[Any]:
+    model: "CpModel",
+    form: Cover | CappedSum,
+    gets: list["IntVar"],
+    scale: int,
+    unit: int,
+    deadline: Deadline,
+) -> list["LinearExpr"]:
     def whole(value: int) -> int:
         return -(-value * scale // unit)
 

@@ -28,7 +28,10 @@ MAX_BUNDLES = 2**24  # over all agents
 
 @dataclass(frozen=True)
 class BestAllocation(Displayed):
-    """No allocation beats `bound`. The search is `complete` if `welfare` meets it."""
+    """The best allocation found: each agent's items in `bundles`, and their total `welfare`.
+
+    No allocation beats `bound`, and the search is `complete` if `welfare` meets it.
+    """
 
     welfare: Fraction
     bundles: tuple[tuple[str, ...], ...]
@@ -79,8 +82,9 @@ def _scales(denominators: Sequence[int]) -> tuple[list[int], int]:
 
 
 def _by_assignment(problem: Problem) -> tuple[Bundles, Fraction]:
-    scales, _ = _scales([form.denominator for form in problem.forms])
-    rows = [[v * scale for v in f.values] for f, scale in zip(problem.forms, scales, strict=True)]
+    forms = [form for form in problem.forms if isinstance(form, CappedSum)]
+    scales, _ = _scales([form.denominator for form in forms])
+    rows = [[v * scale for v in f.values] for f, scale in zip(forms, scales, strict=True)]
     owners = best_assignment(np.array(rows, integer_type(max(map(max, rows)))), problem.quotas)
     bundles = owned(owners.tolist(), len(rows))
     return bundles, problem.total(bundles)
@@ -101,7 +105,8 @@ def _by_subsets(problem: Problem, deadline: Deadline) -> tuple[Bundles, Fraction
 
 
 def _by_program(problem: Problem, deadline: Deadline) -> tuple[Bundles, Fraction]:
-    scales, common = _scales([form.denominator for form in problem.forms])
+    forms = [form for form in problem.forms if isinstance(form, CappedSum | Cover)]
+    scales, common = _scales([form.denominator for form in forms])
     start: Bundles = (0,) * len(problem.agents)
     try:
         with deadline.applied():

@@ -6,8 +6,7 @@ bound and the best allocation so far is of no use. Good prices leave very few bu
 over (agent, items used) runs on those. Prices are integers, so every bound is exact.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -86,14 +85,14 @@ def _price_tables(prices: np.ndarray) -> np.ndarray:
 
 
 @helper()
-def _price(tables: np.ndarray, bundle: Any) -> Any:
+def _price(tables: np.ndarray, bundle: int) -> int:
     return tables[0, np.uint32(bundle & (1 << HALF) - 1)] + tables[1, np.uint32(bundle >> HALF)]
 
 
 @helper()
 def _favourite(
     bundles: np.ndarray, worth: np.ndarray, start: int, end: int, taken: int
-) -> tuple[int, Any]:
+) -> tuple[int, int]:
     """The place and worth of the best bundle that avoids `taken`. The empty one is at `start`."""
     place, top = start, worth[start]
     for other in range(np.uint64(start), np.uint64(end)):
@@ -168,7 +167,7 @@ def _tighten(
 
 
 def _searching(
-    search: Any,
+    search: Callable[..., bool],
     bundles: np.ndarray,
     values: np.ndarray,
     spans: np.ndarray,

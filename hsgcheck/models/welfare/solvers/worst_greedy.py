@@ -21,7 +21,7 @@ from hsgcheck.models.welfare.solvers.cone import submodular_walls
 from hsgcheck.models.welfare.solvers.exact_lp import Confirmed, Program
 from hsgcheck.models.welfare.valuations import ValueTable
 from hsgcheck.notebook import Displayed
-from hsgcheck.options import deadline_within
+from hsgcheck.options import choice, deadline_within
 from hsgcheck.runtime.deadlines import Deadline, Stopped, before_answering, check_deadline
 
 MAX_AGENTS, MAX_ITEMS, MAX_ALLOCATIONS = 8, 8, 500_000
@@ -29,7 +29,10 @@ MAX_AGENTS, MAX_ITEMS, MAX_ALLOCATIONS = 8, 8, 500_000
 
 @dataclass(frozen=True)
 class WorstCase(Displayed):
-    """`instance` attains `value` under the worst tie rule. If `complete`, none is worse."""
+    """The worst `value` that greedy has on problems of one size, with an `instance` that has it.
+
+    Ties are broken in the worst way. If `complete`, no problem in the `scope` is worse.
+    """
 
     value: Fraction
     instance: Problem
@@ -47,7 +50,14 @@ def worst_greedy_ratio(
     time_limit: float | None = None,
     progress: Callable[[int], None] = lambda programs: None,
 ) -> WorstCase:
-    """The least ratio of greedy's welfare to the optimum."""
+    """The least ratio of greedy's welfare to the optimum, over all problems of this size.
+
+    All monotone submodular valuations and all tie rules count. A result that `time_limit` (in
+    seconds) cuts short is not `complete`. `progress` gets the number of linear programs so far.
+
+    >>> worst_greedy_ratio(2, 2).value
+    Fraction(1, 2)
+    """
     case = greedy_ratio_until(agents, items, quotas, deadline_within(time_limit), progress)
     before_answering(case.complete)
     return case
@@ -85,10 +95,12 @@ def greedy_ratio_until(
 
 
 def worst_greedy_loss(agents: int, items: int, noise: str) -> WorstCase:
-    """The least delta with welfare >= OPT/2 - delta eps, under "per-agent" or "aggregate" noise.
+    """The least delta with which greedy gets OPT/2 - delta eps on all problems of this size.
 
-    The instance is for eps = 1, and scales with it.
+    The oracle errs by up to eps on each agent's value ("per-agent" `noise`) or on the total
+    ("aggregate"). The instance is for eps = 1, and scales with it.
     """
+    noise = choice("noise", noise, ("per-agent", "aggregate"))
     search = _Search(agents, items, None, noise)
     complete = search.run(lambda programs: None)
     errors = {

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import hsgcheck as h
-from tests.misbehaving import BLOCKS, FINE, claim_that
+from tests.misbehaving import BLOCKS, FINE, LOOPS_IN_C, claim_that
 from tests.processes import command, contents, is_gone, wait_until
 from tests.support import CASES
 
@@ -88,7 +88,7 @@ def test_a_run_that_is_cut_short_replaces_no_finished_result(claims_file, ending
 
 
 def test_each_claim_is_saved_as_it_ends_and_workers_end_with_their_parent(claims_file):
-    file = claims_file(FALSE + claim_that(BLOCKS))
+    file = claims_file(FALSE + claim_that(f"print('waiting', flush=True); {LOOPS_IN_C}"))
     with command("verify", "--claims", file, *QUICK) as run:
         run.wait_for_line("checked false")
         run.wait_for_line("waiting")

@@ -1,5 +1,6 @@
 """Worker processes on this machine. Each has its own pipe, so one can be killed at any moment."""
 
+import math
 import multiprocessing
 import os
 import pickle
@@ -38,6 +39,9 @@ class Worker:
 
     def __init__(self, inherited: Work | None = None) -> None:
         self.job: Job[Any] | None = None
+        self._limit = math.inf  # the seconds that the job last gave itself
+        self._kill_time, self._asked_to_stop = Deadline(), False
+        self._kept_seconds: float | None = None  # what is left to the job, while its clock stands
         self.pipe, other_end = multiprocessing.Pipe()
         arguments = (other_end, os.getpid(), sys.get_int_max_str_digits(), inherited)
         allow_children()
@@ -51,8 +55,8 @@ class Worker:
         other_end.close()
 
     def start(self, job: Job[Any], pickled: bytes | None) -> None:
-        self.job, self._kill_time, self._asked_to_stop = job, Deadline(), False
-        self._kept_seconds: float | None = None  # what is left to the job, while its clock stands
+        self.job = job
+        self._kill_time, self._asked_to_stop, self._kept_seconds = Deadline(), False, None
         self._send(Order(pickled, job.deadline.seconds_left))
 
     def attend(self) -> None:

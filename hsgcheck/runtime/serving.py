@@ -1,5 +1,6 @@
 """The life of a worker process: it runs one job after another, and ends with its parent."""
 
+import ctypes
 import multiprocessing
 import os
 import pickle
@@ -24,6 +25,7 @@ Work = Callable[[Supervisor], object]
 
 CANCEL = None  # the message that cancels the job in hand
 PARENT_CHECK_SECONDS = 0.2
+SIGNAL_AT_PARENTS_DEATH = 1  # PR_SET_PDEATHSIG
 
 
 class Order(NamedTuple):
@@ -41,6 +43,9 @@ def serve(pipe: Connection, parent: int, most_digits: int, inherited: Work | Non
     sys.stdout = sys.stderr = open(2, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
     sys.set_int_max_str_digits(most_digits)
     allow_children()
+    if sys.platform == "linux":
+        # `_listen` sees to this as well, but cannot run while a call into C holds the interpreter.
+        ctypes.CDLL(None).prctl(SIGNAL_AT_PARENTS_DEATH, signal.SIGKILL)
 
     sending = threading.Lock()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import hsgcheck as h
 from tests.misbehaving import CRASHES, FINE, LEARNERS, LOOPS_IN_C, claim_that, sweep_of
@@ -116,17 +116,26 @@ def test_a_lost_scheduler_gets_one_line_and_what_was_finished_is_kept(
     claims_file, scheduler, tmp_path
 ):
     file = claims_file(FINE + claim_that(blocks_and_writes_its_pid(tmp_path / "pid")))
-    options = ["--host", "127.0.0.1", "--nthreads", 2, "--no-nanny", "--no-dashboard"]
+    options = ["--host", "127.0.0.1", "--nthreads", 3, "--no-nanny", "--no-dashboard"]
     options += ["--dashboard-address", "127.0.0.1:0"]
+
+    def tasks_done(dask_worker):
+        return dask_worker.state.executed_count
+
+    there = ["--scheduler", scheduler.address, "--out"]
+    many = ["--agents", 8, "--skills", 4, "--count", 100_000]
     with (
         Process("-m", "distributed.cli.dask_worker", scheduler.address, *options),
-        command(
-            "verify", "--claims", file, "--scheduler", scheduler.address, "--out", "out"
-        ) as run,
+        command("verify", "--claims", file, *there, "out") as verify,
+        command("search", "optimum-is-stable", *many, *there, "found") as search,
     ):
-        run.wait_for_line("checked fine")
+        verify.wait_for_line("checked fine")
+        with Client(scheduler.address, set_as_default=False) as client:
+            # The first counterexample takes far fewer tasks.
+            search.wait_for(lambda: sum(client.run(tasks_done).values()) > 150)
         scheduler.popen.kill()
-        assert run.finish() == 2
+        assert verify.finish() == search.finish() == 2
     lost = f"error: scheduler {scheduler.address}: the connection was lost"
-    assert run.err.splitlines() == ["checked fine", lost]
+    assert (verify.err.splitlines(), search.err.splitlines()) == (["checked fine", lost], [lost])
     assert "fine" in Path("out/report.md").read_text()
+    assert Path("found/certificate.json").is_file()

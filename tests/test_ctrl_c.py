@@ -83,7 +83,7 @@ def test_a_search_keeps_its_counterexamples_and_says_that_there_may_be_more():
     bounds = ["--agents", 8, "--skills", 4, "--count", 100_000, "--workers", 2]
     with command("search", "optimum-is-stable", *bounds, "--out", "found") as run:
         run.wait_for(lambda: len(run.workers) > 2)
-        run.wait_for_work(1)
+        run.wait_for_work(4)
         interrupt(run)
     assert "The search was cut short" in run.out
     assert 1 < len(list(Path("found").glob("counterexample-*.json"))) < 100_000

@@ -48,6 +48,19 @@ def print_notes(notes: Iterable[str]) -> None:
         print(f"Note: {note}.")
 
 
+@contextmanager
+def shown_if_the_cluster_is_lost(show: Callable[[Any], None]) -> Iterator[None]:
+    """A search that loses its cluster still shows, and saves, what it had found."""
+    from hsgcheck.runtime.jobs import ClusterError
+
+    try:
+        yield
+    except ClusterError as error:
+        if error.found is not None:
+            show(error.found)
+        raise
+
+
 def print_passed_over(path: str, reason: str) -> None:
     print(f"passed over {path}: {reason}", file=sys.stderr)
 

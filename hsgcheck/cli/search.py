@@ -1,7 +1,8 @@
 """`hsgcheck search`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -17,9 +18,12 @@ from hsgcheck.cli.common import (
     TimeLimit,
     Workers,
 )
-from hsgcheck.cli.output import print_json, progress_bar
+from hsgcheck.cli.output import print_json, progress_bar, shown_if_the_cluster_is_lost
 from hsgcheck.errors import InputError
 from hsgcheck.formats.files import numbered, require_new, write_new_json
+
+if TYPE_CHECKING:
+    from hsgcheck.verification.search import Search
 
 
 def search(
@@ -48,14 +52,14 @@ def search(
 ) -> None:
     """Find the smallest game without a property, over all task values."""
     import hsgcheck
-    from hsgcheck.checking.registry import instance_document
 
     if count > 1 and not (out or as_json):
         raise InputError("--count: several counterexamples need --out DIR or --json")
     files = numbered(out, "counterexample", count) if out else []
     if out:
         require_new(out / "certificate.json")
-    with progress_bar("Searching") as update:
+    show = partial(_show, files, out, as_json)
+    with shown_if_the_cluster_is_lost(show), progress_bar("Searching") as update:
         found = hsgcheck.search(
             name,
             agents=agents,
@@ -70,6 +74,14 @@ def search(
             scheduler=scheduler,
             progress=lambda text: update(detail=text),
         )
+    show(found)
+    raise Exit(int(found.verdict == "error"))
+
+
+def _show(files: list[Path], out: Path | None, as_json: bool, found: "Search") -> None:
+    import hsgcheck
+    from hsgcheck.checking.registry import instance_document
+
     for file, game in zip(files, found.counterexamples, strict=False):
         write_new_json(file, instance_document(game))
     if out and found.certificate:
@@ -84,4 +96,3 @@ def search(
             print(f"\nCounterexamples written to {out}: {len(found.counterexamples):,}")
         if found.cut_short:
             print(f"The search was cut short, so there may be more to find: {found.cut_short}.")
-    raise Exit(int(found.verdict == "error"))

@@ -1,6 +1,7 @@
 """`hsgcheck worst`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,7 +19,7 @@ from hsgcheck.cli.common import (
     TimeLimit,
     Workers,
 )
-from hsgcheck.cli.output import print_json, progress_bar, readable
+from hsgcheck.cli.output import print_json, progress_bar, readable, shown_if_the_cluster_is_lost
 from hsgcheck.formats.files import require_new, write_new_json
 from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.deadlines import Stopped
@@ -58,7 +59,8 @@ def price(
         singleton_agents=singleton_agents,
         singleton_tasks=singleton_tasks,
     )
-    with progress_bar("Searching") as update:
+    show = partial(_show, out=out, as_json=as_json)
+    with shown_if_the_cluster_is_lost(show), progress_bar("Searching") as update:
         found = hsgcheck.worst(
             str(context.info_name),
             domain,
@@ -67,7 +69,7 @@ def price(
             scheduler=scheduler,
             progress=lambda text: update(detail=text),
         )
-    _show(found, out, as_json)
+    show(found)
     if found.cut_short:
         print(f"The search was cut short: {found.cut_short}.", file=sys.stderr)
 

@@ -21,6 +21,8 @@ class WorkerDied(Exception):
 class ClusterError(InputError):
     """The cluster cannot do any work. No single job is to blame."""
 
+    found: Any = None  # the result of a search as it stood by then, if it had found anything
+
     @classmethod
     def of(cls, address: str, problem: str) -> "ClusterError":
         return cls(f"scheduler {address}: {problem}")

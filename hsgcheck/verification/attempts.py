@@ -5,14 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from hsgcheck.engines.outcome import Context
 from hsgcheck.options import real
 from hsgcheck.runtime.ctrl_c import interruptible
-from hsgcheck.runtime.deadlines import Stopped
-from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
+from hsgcheck.runtime.deadlines import Stopped, before_answering
+from hsgcheck.runtime.jobs import ClusterError, Job, Supervisor, WorkerDied
 from hsgcheck.runtime.workers import OnTheSpot, Workers
+
+T = TypeVar("T")
 
 # It hands over all that it finds through `context.found`, and raises Stopped if it is cut short.
 Engine = Callable[[Context], object]
@@ -57,6 +59,14 @@ class Attempt:
             return "stopped before the check ended"
         return f"stopped after {self._progress.text}"
 
+    def conclude(self, result: T, complete: bool) -> T:
+        """Return a search's result, unless the cluster was lost or the caller's deadline passed."""
+        if isinstance(error := self.job.error, ClusterError):
+            error.found = result if self.found else None
+            raise error
+        before_answering(complete)
+        return result
+
     def _hear(self, news: object) -> None:
         if isinstance(news, Progress):
             self._progress = news
@@ -87,11 +97,11 @@ def search_on_all_cores(
     time_limit: float | None,
     progress: Callable[[str], None],
 ) -> Attempt:
-    """Run a search that has no budget. Its job's `error` is None, Stopped or WorkerDied."""
+    """Run a search that has no budget. What cut it short, if anything, is its job's `error`."""
     seconds = math.inf if time_limit is None else real("time limit", time_limit, positive=True)
     cores, context = Cores(Workers(workers).count, scheduler), Context("thorough", 0, 10**12)
     with interruptible(), place_to_lead_from(killable=time_limit is not None) as place:
         attempt = Attempt(engine, context, cores, seconds, progress)
-        with suppress(Stopped, WorkerDied):
+        with suppress(Stopped, WorkerDied, ClusterError):
             place.run(attempt.job)
     return attempt

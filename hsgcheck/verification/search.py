@@ -18,7 +18,6 @@ from hsgcheck.models.skill_games.domain import Games
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
 from hsgcheck.papers.properties import PROPERTIES
-from hsgcheck.runtime.deadlines import before_answering
 from hsgcheck.verification.attempts import search_on_all_cores
 from hsgcheck.verification.runner import judge_and_tell, result_of
 
@@ -68,10 +67,9 @@ def search(
     wanted = what.configured("standard", bounds)
     engine = partial(_find, wanted, count)
     attempt = search_on_all_cores(engine, workers, scheduler, time_limit, progress)
-    before_answering(complete=attempt.job.error is None)
     result = result_of(wanted, attempt)
     found = [*_witness_of(wanted, result), *attempt.found[1:]]
-    return Search(
+    outcome = Search(
         result.verdict,
         result.error or result.scope,
         found[0] if found else None,
@@ -81,6 +79,7 @@ def search(
         result,
         str(attempt.job.error or ""),
     )
+    return attempt.conclude(outcome, complete=attempt.job.error is None)
 
 
 def _find(wanted: Claim, count: int, context: Context) -> None:

@@ -12,7 +12,7 @@ from hsgcheck.engines.supremum import Measure, Supremum, supremum
 from hsgcheck.errors import InputError
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
-from hsgcheck.runtime.deadlines import before_answering, check_deadline
+from hsgcheck.runtime.deadlines import check_deadline
 from hsgcheck.solvers import solve
 from hsgcheck.verification.attempts import search_on_all_cores
 
@@ -69,6 +69,6 @@ def worst(
     attempt = search_on_all_cores(engine, workers, scheduler, time_limit, progress)
     nothing = Supremum(None, None, False, False, f"{configured.describe()}: {attempt.coverage}")
     value, instance, complete, attained, scope = attempt.found[-1] if attempt.found else nothing
-    before_answering(complete)
     value = -value if lowest and value else value
-    return Worst(value, instance, complete, attained, scope, str(attempt.job.error or ""))
+    cut_short = str(attempt.job.error or "")
+    return attempt.conclude(Worst(value, instance, complete, attained, scope, cut_short), complete)

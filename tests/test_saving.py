@@ -11,9 +11,9 @@ import pytest
 import hsgcheck as h
 from tests.misbehaving import BLOCKS, FINE, LOOPS_IN_C, claim_that
 from tests.processes import command, contents, is_gone, wait_until
-from tests.support import CASES
+from tests.support import CASES, ROOT
 
-RELEASED = CASES / "release-0.1.0"  # written by the first release
+RELEASED = ROOT / "tests" / "release-0.1.0"  # written by the first release
 QUICK = ["--out", "out", "--workers", 1]
 FALSE = "@claim(Numbers(x=[1]))\ndef false(x): return x < 0\n"
 SOLVE_ALL = {"kind": "sweep", "instances": "data", "solve": True}

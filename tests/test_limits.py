@@ -16,6 +16,7 @@ import z3
 
 import hsgcheck as h
 from hsgcheck import testing
+from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.runtime import Deadline, Stopped
 from hsgcheck.runtime.clock import CLOCK
 from hsgcheck.runtime.jobs import GRACE_SECONDS, Job
@@ -116,9 +117,13 @@ def test_a_run_during_which_the_deadline_passed_decides_nothing(holds):
             h.optimum(game)
         return holds
 
+    claim = h.claim(h.Instances(case("twins")))(swallows_the_stop)
     with deadline.applied():
-        (result,) = h.verify(h.claim(h.Instances(case("twins")))(swallows_the_stop)).claims
+        (result,) = h.verify(claim).claims
     assert (result.verdict, result.interrupted) == ("inconclusive", True)
+    deadline = Deadline()
+    with deadline.applied(), pytest.raises(Stopped):
+        Evaluator(claim, claim.domain).plain(case("twins"))
 
 
 def test_an_answer_that_a_solvers_own_limit_cut_short_decides_nothing():

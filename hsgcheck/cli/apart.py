@@ -44,9 +44,10 @@ def run_apart(
         try:
             print(one_worker().run(Job(partial(_printed_by, command, seconds))), end="")
         except (Stopped, WorkerDied) as error:
-            if interruption.cancelled:
-                raise KeyboardInterrupt from None
-            raise InputError(f"{file}: the run gave no result: {error}") from None
+            if not interruption.cancelled:
+                raise InputError(f"{file}: the run gave no result: {error}") from None
+    if interruption.cancelled:  # even if this run finished, the rest of a folder must not begin
+        raise KeyboardInterrupt
 
 
 def _printed_by(command: Callable[[], None], seconds: float, supervisor: "Supervisor") -> str:

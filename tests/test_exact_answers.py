@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 import hsgcheck as h
 from hsgcheck import testing
 from hsgcheck.checking.registry import instance_document, read_instance
+from hsgcheck.concepts import solutions
 from hsgcheck.engines import integer_programs
 from hsgcheck.learning.repeated_allocation import ucb as allocation_ucb
 from hsgcheck.models.skill_games.solvers import optimum as game_methods
-from hsgcheck.models.skill_games.solvers import pure, solution
+from hsgcheck.models.skill_games.solvers import pure, tuned
 from hsgcheck.models.skill_games.solvers.two_agents import extreme_equilibria
 from hsgcheck.models.welfare.solvers import milp
 from hsgcheck.models.welfare.solvers import optimum as problem_methods
@@ -277,8 +278,8 @@ def test_a_probability_may_be_negative_by_rounding(exact):
 @pytest.mark.parametrize("bound", [75, 3], ids=["true bound", "false bound"])
 def test_the_optimum_is_never_below_an_equilibrium(monkeypatch, bound):
     game = h.Game([["a"], ["b"]] * 25, [(["a", "b"], 3)], 25)
-    together = game_methods.BestProfile(Fraction(3), (0,) * 50, bound == 3, Fraction(bound))
-    monkeypatch.setattr(solution, "best_profile", lambda *arguments: together)
+    together = solutions.BestProfile(Fraction(3), (0,) * 50, bound == 3, Fraction(bound))
+    monkeypatch.setattr(tuned, "best_profile", lambda *arguments: together)
     best = h.solve(game).optimum
     assert best.complete
     assert best.welfare == game.welfare(best.profile) == best.bound == 75
@@ -293,5 +294,5 @@ def test_membership_under_any_labelling(monkeypatch):
 
 def test_very_many_equilibria_are_listed_lazily():
     found = h.pure_equilibria(h.Game([["a"]] * 30, [(["a"], 1)], 3))
-    assert found.partitions > pure.MAX_SORTED
+    assert found.partitions > solutions.MAX_SORTED
     assert next(iter(found)) in found

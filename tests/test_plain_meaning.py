@@ -92,7 +92,7 @@ def test_a_traced_game_shows_no_more_than_a_plain_one():
 
     Evaluator(statement, h.Games()).explore(family, family.start)
     traced, plain = names.values()
-    assert traced - plain == {"concrete"}  # which ends the run
+    assert traced <= plain
 
 
 @pytest.mark.parametrize("kind", [Linear, Extreme, Ratio])

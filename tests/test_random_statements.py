@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import hsgcheck as h
 from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.registry import read_instance
-from hsgcheck.symbolic.probe import Acyclic, Untraceable, satisfied
+from hsgcheck.symbolic.formulas import satisfied
+from hsgcheck.symbolic.probe import Acyclic, Untraceable
 from tests import statements as s
 from tests.support import checked
 

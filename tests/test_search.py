@@ -12,7 +12,6 @@ from hsgcheck import testing
 from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.registry import read_instance
 from hsgcheck.models.skill_games.shapes import shape_of
-from hsgcheck.models.skill_games.sharing import with_sharing
 from hsgcheck.papers.properties import PROPERTIES
 from hsgcheck.recheck.certificate import check_certificate
 from tests.support import CASES, brute, case, checked
@@ -28,7 +27,9 @@ def test_convergence_up_to_symmetry_agrees_with_the_whole_graph(game, rule):
     assert game.converges(rule) == (not h.improvement_cycle(game, rule))
     found = explained(lambda traced: traced.converges(rule), game, game.converges(rule)).condition
     assert found.holds or brute(game).is_cycle(list(found.where["cycle"]), 0, rule)
-    assert set(game.shapes()) == {shape_of(game.structure.agents, x) for x in game.partitions()}
+    assert set(game._rules.representatives()) == {
+        shape_of(game.structure.agents, x) for x in game.partitions()
+    }
 
 
 @given(testing.games(max_agents=3))
@@ -52,7 +53,9 @@ def test_traced_prices_are_the_solvers(game):
 def test_each_property_fails_first_on_two_agents(cli, name):
     found = cli("search", name, "--agents", 3, "--skills", 2, "--json").json
     assert (found["verdict"], len(found["instance"]["agents"])) == ("refuted", 2)
-    assert check_certificate(found["certificate"]).reason == f"it settles hsg.search.{name}"
+    assert check_certificate(found["certificate"]).reason.startswith(
+        f"it settles hsg.search.{name}"
+    )
     holds = cli("search", name, "--agents", 3, "--skills", 1, "--json").json
     assert (holds["verdict"], holds["instance"]) == ("verified", None)
 
@@ -137,7 +140,7 @@ def equation_1(task, own, others):
 @given(testing.games(max_agents=3), st.data())
 def test_equation_1_as_a_users_rule_changes_nothing(game, data):
     variant, profile = (
-        with_sharing(game, equation_1),
+        h.Game(game.agents, game.tasks, game.coalitions, sharing=equation_1),
         data.draw(testing.mixed_profiles(game)),
     )
 
@@ -159,8 +162,6 @@ def test_equation_1_as_a_users_rule_changes_nothing(game, data):
         theirs.price_of_anarchy,
         theirs.price_of_stability,
     )
-    with pytest.raises(h.InputError, match="another sharing rule"):
-        h.mixed_equilibria(variant)
 
 
 def test_a_certificate_under_a_users_rule_needs_that_rule(cli, claims_file):

@@ -12,9 +12,11 @@ from hsgcheck.checking.domains import Domain, ValuedDomain
 from hsgcheck.checking.effort import EFFORTS
 from hsgcheck.checking.evaluation import Evaluator, StatementError
 from hsgcheck.checking.registry import instance_document
+from hsgcheck.errors import InputError
 from hsgcheck.exact import written
 from hsgcheck.options import choice
 from hsgcheck.recheck.certificate import FORMAT, MAX_FACTS
+from hsgcheck.recheck.numbers import Invalid
 from hsgcheck.symbolic.conditions import Condition, Fact
 from hsgcheck.symbolic.functions import shown
 from hsgcheck.symbolic.probe import Undecided
@@ -111,6 +113,8 @@ def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | N
         return witness is not None and not Evaluator(claim, claim.domain).check(witness).holds
     except (StatementError, Undecided):
         return False
+    except InputError as error:
+        raise Invalid(f"instance: {error}") from None
 
 
 def _witness_in(domain: Domain, certificate: dict[str, Any]) -> Any:

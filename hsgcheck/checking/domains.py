@@ -12,7 +12,7 @@ from hsgcheck.checking.effort import at_effort
 from hsgcheck.checking.registry import kind_of, read_instance
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction
-from hsgcheck.symbolic.probe import Aspect, Constraint
+from hsgcheck.symbolic.probe import Aspect, Formula
 from hsgcheck.symbolic.quantities import quantity
 from hsgcheck.symbolic.whole import Whole
 
@@ -50,8 +50,7 @@ class Domain:
 
     def settings(self, effort: str) -> dict[str, Any]:
         values = {f.name: at_effort(getattr(self, f.name), effort) for f in fields(self)}
-        functions = ("where", "sharing")
-        return {n: v for n, v in values.items() if not (callable(v) or n in functions)}
+        return {n: v for n, v in values.items() if not (callable(v) or n in ("where", "model"))}
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
         """A copy with these settings, or an InputError if they make no sense."""
@@ -120,7 +119,11 @@ class ChanceDomain(Domain):
 
 
 class Family(Protocol):
-    """Instances that differ only in some non-negative values, on which they depend linearly."""
+    """Instances that differ only in some values, on which they depend linearly."""
+
+    @property
+    def signed(self) -> bool:
+        """Whether values may be negative."""
 
     @property
     def width(self) -> int:
@@ -131,7 +134,7 @@ class Family(Protocol):
         """Values that satisfy `constraints`, with few ties. None leaves the choice to z3."""
 
     @property
-    def constraints(self) -> Sequence[Constraint]: ...
+    def constraints(self) -> Sequence[Formula]: ...
 
     @property
     def most_parts(self) -> int | None:
@@ -222,13 +225,15 @@ def awkward_values(rng: np.random.Generator, count: int) -> list[Fraction]:
     return [Fraction(*pair) * (scale if style == 2 else power_of_ten()) for pair in numbers]
 
 
-def listed_values(given: Any, *, positive: bool) -> tuple[Fraction, ...] | None:
+def listed_values(
+    given: Any, *, positive: bool, signed: bool = False
+) -> tuple[Fraction, ...] | None:
     """The setting `values`, checked and in order."""
     if given is None:
         return None
     with located("values"):
         values = sorted(set(map(to_fraction, given if isinstance(given, Sequence) else [given])))
-        if not values or values[0] < 0 or (positive and values[0] == 0):
+        if not values or (values[0] < 0 and not signed) or (positive and values[0] == 0):
             raise InputError(f"expected {'positive' if positive else 'non-negative'} numbers")
     return tuple(values)
 

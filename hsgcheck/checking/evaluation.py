@@ -33,7 +33,15 @@ from hsgcheck.symbolic.probe import (
 
 Statement = Callable[..., Any]
 
-INSTANCE_MAKERS = {"Game", "Problem", "load", "load_all", "random_game", "random_problem"}
+INSTANCE_MAKERS = {
+    "Game",
+    "ModelGame",
+    "Problem",
+    "load",
+    "load_all",
+    "random_game",
+    "random_problem",
+}
 JITTERED_RUNS = 30
 ROUNDING = "it fails only by the rounding of a float; write Fraction(1, 3) for 1/3"
 INCOMPLETE = "a solver that it calls gave an incomplete answer"

@@ -14,6 +14,8 @@ from hsgcheck.text import folded
 T = TypeVar("T")
 Document = dict[str, Any]  # a JSON object
 
+DEFAULT_MODEL = "skill"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Kind(Generic[T]):
@@ -30,6 +32,8 @@ class Kind(Generic[T]):
     # Given another tool's file and whether tasks are to be worth 1: its instance, with what had
     # to be assumed. None if the file is not that tool's.
     read_foreign: Callable[[Document, bool], tuple[T, str] | None] = lambda document, unit: None
+    # Like `read`, given also the class or the name of the model that the file is of.
+    read_with_model: Callable[[Document, Any], T] | None = None
 
 
 _KINDS: dict[str, Kind[Any]] = {}
@@ -81,12 +85,17 @@ def kind_in(document: object) -> str:
     return folded(str(stated[0]))
 
 
-def read_instance(document: Document) -> Any:
+def read_instance(document: Document, model: type | str | None = None) -> Any:
     """The instance that a JSON object describes. Which type it has depends on its kind."""
-    name, readers = kind_in(document), {kind.name: kind.read for kind in kinds()}
-    if name not in readers:
-        raise unknown("kind", name, readers)
-    return readers[name](document)
+    name, by_name = kind_in(document), {kind.name: kind for kind in kinds()}
+    if name not in by_name:
+        raise unknown("kind", name, by_name)
+    kind = by_name[name]
+    if model is None or folded(str(model)) == DEFAULT_MODEL:
+        return kind.read(document)
+    if kind.read_with_model is None:
+        raise InputError(f'kind: a model was given, and a file of kind "{name}" takes none')
+    return kind.read_with_model(document, model)
 
 
 def instance_document(instance: object) -> Document:

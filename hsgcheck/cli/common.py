@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
+import sys
 from ast import literal_eval
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,11 +29,31 @@ Scheduler = Annotated[
 TimeLimit = Annotated[float, Option(help="Seconds before it gives what it has.")]
 RunLimit = Annotated[float | None, Option(help="Seconds before the run is given up.")]
 MostAgents = Annotated[int, Option(help="At most this many agents.")]
-MostSkills = Annotated[int, Option(help="At most this many skills.")]
+MostSkills = Annotated[int | None, Option(help="At most this many skills.  [default: 3]")]
 MostTasks = Annotated[int | None, Option(help="At most this many tasks.  [default: any]")]
 Coalitions = Annotated[int | None, Option(help="Exactly this q.  [default: every q <= n]")]
 SingletonAgents = Annotated[bool, Option("--singleton-agents", help="One skill per agent.")]
 SingletonTasks = Annotated[bool, Option("--singleton-tasks", help="One skill per task.")]
+ModelOption = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="NAME|FILE.py:Class",
+        help="skill, additive, symmetric-additive, fractional, symmetric-fractional, or your own, "
+        "whose file is run.",
+    ),
+]
+SharingOption = Annotated[
+    str | None, Option(metavar="equation-1|equal-split|shapley", help="How a task is shared.")
+]
+Stability = Annotated[
+    str | None,
+    Option(
+        metavar="NOTION",
+        help="nash (default), individual, contractual-nash, contractual-individual, core, "
+        "strict-core, strong, pareto or popular.",
+    ),
+]
 
 
 class CutShort(Exception):
@@ -42,6 +63,22 @@ class CutShort(Exception):
 def number(help: str) -> Any:
     """An option that is passed on as typed, so that 0.1 and 1/3 stay exact."""
     return Option(metavar="NUMBER", help=help)
+
+
+def chosen_model(given: str | None) -> type | str | None:
+    """What `--model` names. A user's file must not print into a command's output."""
+    if given is None:
+        return None
+    from hsgcheck.formats.python_files import built_in_or_own
+
+    with redirect_stdout(sys.stderr):
+        return built_in_or_own(given)
+
+
+def game_bounds(model: str | None, **options: object) -> dict[str, Any]:
+    """The keywords of `Games`. Options that were not given keep its defaults."""
+    bounds = options | {"model": chosen_model(model)}
+    return {name: x for name, x in bounds.items() if x is not None and x is not False}
 
 
 def assignments(option: str, given: list[str] | None) -> dict[str, str]:

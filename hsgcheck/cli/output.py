@@ -10,6 +10,7 @@ from typing import Any
 
 from hsgcheck.checking.evidence import aligned
 from hsgcheck.formats.documents import to_json
+from hsgcheck.text import key_text
 
 
 def print_json(result: Any, **more: Any) -> None:
@@ -28,7 +29,9 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    plain = isinstance(value, str | int | float | None) and value != math.inf
+    if isinstance(value, frozenset):
+        return key_text(value)
+    plain = isinstance(value, str | int | float | None) and value not in (math.inf, -math.inf)
     return value if plain else str(value)
 
 

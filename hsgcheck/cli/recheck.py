@@ -8,24 +8,26 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit
 
-from hsgcheck.cli.common import AsJson, ClaimFiles
+from hsgcheck.cli.common import AsJson, ClaimFiles, ModelOption, chosen_model
 from hsgcheck.cli.output import print_json
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import read_json
+from hsgcheck.recheck.certificate import Finding, check_certificate
+
+Replay = Callable[[dict[str, Any]], bool | None]
 
 
 def recheck(
     paths: Annotated[list[Path], Argument(metavar="FILE-or-DIR...")],
     files: ClaimFiles = None,
+    model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Confirm certificates in exact arithmetic, with none of the solvers."""
-    from hsgcheck.recheck.certificate import check_certificate
-
     with redirect_stdout(sys.stderr):
-        replay = _replay_with(files or [])
+        replay, chosen = _replay_with(files or []), chosen_model(model)
         found = [
-            {"file": str(file), **check_certificate(certificate, replay)._asdict()}
+            {"file": str(file), **_finding(certificate, replay, chosen)._asdict()}
             for path in paths
             for file, certificate in _certificates(path)
         ]
@@ -42,7 +44,21 @@ def recheck(
     raise Exit(0 if valid else 1)
 
 
-def _replay_with(files: list[Path]) -> Callable[[dict[str, Any]], bool | None]:
+def _finding(certificate: dict[str, Any], replay: Replay, model: type | str | None) -> Finding:
+    """With a model, the certificate's table must also be what that model gives."""
+    finding = check_certificate(certificate, replay)
+    if model is None or not finding.valid:
+        return finding
+    from hsgcheck.checking.registry import read_instance
+
+    try:
+        read_instance(certificate["instance"], model)
+    except InputError as error:
+        return Finding(False, f"instance: {error}")
+    return finding._replace(reason=f"{finding.reason}; the model's code gives the same payoffs")
+
+
+def _replay_with(files: list[Path]) -> Replay:
     """The claims' code, and so the solvers, load only if they are needed."""
     from hsgcheck.recheck.published import RESERVED_PREFIXES
 

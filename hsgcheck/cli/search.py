@@ -9,14 +9,18 @@ from typer import Argument, Exit, Option
 from hsgcheck.cli.common import (
     AsJson,
     Coalitions,
+    ModelOption,
     MostAgents,
     MostSkills,
     MostTasks,
     Scheduler,
+    SharingOption,
     SingletonAgents,
     SingletonTasks,
+    Stability,
     TimeLimit,
     Workers,
+    game_bounds,
 )
 from hsgcheck.cli.output import print_json, progress_bar, shown_if_the_cluster_is_lost
 from hsgcheck.errors import InputError
@@ -31,16 +35,20 @@ def search(
         str,
         Argument(
             metavar="PROPERTY",
-            help="pure-equilibrium-exists, better-response-converges, best-response-converges, "
-            "largest-gain-converges, optimum-is-stable or welfare-is-potential.",
+            help="pure-equilibrium-exists, stable-outcome-exists, better-response-converges, "
+            "best-response-converges, largest-gain-converges, optimum-is-stable or "
+            "welfare-is-potential.",
         ),
     ],
     agents: MostAgents = 4,
-    skills: MostSkills = 3,
+    skills: MostSkills = None,
     tasks: MostTasks = None,
     coalitions: Coalitions = None,
     singleton_agents: SingletonAgents = False,
     singleton_tasks: SingletonTasks = False,
+    model: ModelOption = None,
+    sharing: SharingOption = None,
+    stability: Stability = None,
     count: Annotated[int, Option(min=1, max=10**6, help="How many counterexamples to find.")] = 1,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write them here, with the first's certificate.")
@@ -50,7 +58,7 @@ def search(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the smallest game without a property, over all task values."""
+    """Find the smallest game without a property, over all values."""
     import hsgcheck
 
     if count > 1 and not (out or as_json):
@@ -58,21 +66,27 @@ def search(
     files = numbered(out, "counterexample", count) if out else []
     if out:
         require_new(out / "certificate.json")
+    bounds = game_bounds(
+        model,
+        agents=agents,
+        skills=skills,
+        tasks=tasks,
+        coalitions=coalitions,
+        singleton_agents=singleton_agents,
+        singleton_tasks=singleton_tasks,
+        sharing=sharing,
+    )
     show = partial(_show, files, out, as_json)
     with shown_if_the_cluster_is_lost(show), progress_bar("Searching") as update:
         found = hsgcheck.search(
             name,
-            agents=agents,
-            skills=skills,
-            tasks=tasks,
-            coalitions=coalitions,
-            singleton_agents=singleton_agents,
-            singleton_tasks=singleton_tasks,
+            stability=stability,
             count=count,
             time_limit=time_limit,
             workers=workers,
             scheduler=scheduler,
             progress=lambda text: update(detail=text),
+            **bounds,
         )
     show(found)
     raise Exit(int(found.verdict == "error"))

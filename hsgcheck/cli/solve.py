@@ -4,7 +4,16 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from hsgcheck.cli.common import AsJson, CutShort, InstanceFile, TimeLimit, UnitValues
+from hsgcheck.cli.common import (
+    AsJson,
+    CutShort,
+    InstanceFile,
+    ModelOption,
+    Stability,
+    TimeLimit,
+    UnitValues,
+    chosen_model,
+)
 from hsgcheck.cli.output import print_json, print_notes, print_rows, readable
 from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.deadlines import Deadline
@@ -15,11 +24,13 @@ LEAST_SECONDS = 0.5
 def solve(
     file: InstanceFile,
     mixed: Annotated[bool, Option("--mixed", help="Also find all mixed equilibria.")] = False,
+    stability: Stability = None,
+    model: ModelOption = None,
     time_limit: TimeLimit = 60,
     unit_values: UnitValues = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find the optimum, and a game's pure equilibria and prices of anarchy and stability."""
+    """Find the optimum, and a game's stable outcomes and prices of anarchy and stability."""
     import hsgcheck
     from hsgcheck.cli.solved_parts import solved_parts
     from hsgcheck.errors import located
@@ -28,17 +39,21 @@ def solve(
 
     started = Deadline(real("--time-limit", time_limit, positive=True))
     instance, notes = (
-        load_as("hsg", file, unit_values) if mixed else load_with_notes(file, unit_values)
+        load_as("hsg", file, unit_values)
+        if mixed
+        else load_with_notes(file, unit_values, chosen_model(model))
     )
     # Reading a huge file can use up the time, and a moment more gives far better than nothing.
     seconds = max(started.seconds_left, min(time_limit, LEAST_SECONDS))
     with located(file), interruptible() as interruption:
-        solution, found, losses = solved_parts(instance, mixed, interruption.at_most(seconds))
+        solution, found, losses = solved_parts(
+            instance, stability, mixed, interruption.at_most(seconds)
+        )
     notes += losses
     if as_json:
         print_json(solution, **({"mixed": found} if found else {}), notes=notes)
     else:
-        rows = _game_rows if isinstance(instance, hsgcheck.Game) else _problem_rows
+        rows = _game_rows if isinstance(instance, hsgcheck.AnyGame) else _problem_rows
         print_rows(rows(instance, solution))
         if found:
             _print_mixed(found)
@@ -64,32 +79,39 @@ def _print_mixed(found: Any) -> None:
         print(f"This list is incomplete. Supports given up on: {len(found.undecided):,}")
 
 
-def _best(found: Any) -> str:
+def _best(found: Any, costs: bool = False) -> str:
     welfare = readable(found.welfare)
-    return (
-        welfare
-        if found.complete
-        else f"incomplete; at most {readable(found.bound)}, at least {welfare}"
-    )
+    if found.complete:
+        return welfare
+    most, least = (welfare, readable(found.bound)) if costs else (readable(found.bound), welfare)
+    return f"incomplete; at most {most}, at least {least}"
 
 
 def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
     from hsgcheck.checking.registry import summary
     from hsgcheck.concepts.display import partition_text
+    from hsgcheck.concepts.spaces import Partitions
 
     def outcome(found: Any) -> str:
         return f"{readable(found.welfare)} at {partition_text(game, found.profile)}"
 
     pure, best = solution.pure, solution.optimum
-    counts = f"partitions {pure.partitions:,}, profiles {pure.profiles:,}"
+    noun = "cost" if game.costs else "welfare"
+    title = "Pure equilibria" if pure.stability == "nash" else f"Stable ({pure.stability})"
+    counts = f"profiles {pure.profiles:,}"
+    if isinstance(game._rules.space, Partitions):
+        counts = f"partitions {pure.partitions:,}, {counts}"
     rows = [
         ("Game", summary(game)),
-        ("Pure equilibria", counts if pure.complete else f"incomplete; so far {counts}"),
+        (title, counts if pure.complete else f"incomplete; so far {counts}"),
     ]
     if pure:
-        rows += [("  least welfare", outcome(pure.worst)), ("  most welfare", outcome(pure.best))]
-    rows.append(("Optimal welfare", f"{_best(best)} at {partition_text(game, best.profile)}"))
-    missing = "none: no pure equilibrium" if pure.complete and not pure else "unknown"
+        least, most = (pure.best, pure.worst) if game.costs else (pure.worst, pure.best)
+        rows += [(f"  least {noun}", outcome(least)), (f"  most {noun}", outcome(most))]
+    optimal = f"{_best(best, game.costs)} at {partition_text(game, best.profile)}"
+    rows.append((f"Optimal {noun}", optimal))
+    lacking = "pure equilibrium" if pure.stability == "nash" else "stable outcome"
+    missing = f"none: no {lacking}" if pure.complete and not pure else "unknown"
     for name in ("anarchy", "stability"):
         price = getattr(solution, f"price_of_{name}")
         rows.append((f"Price of {name}", missing if price is None else readable(price)))

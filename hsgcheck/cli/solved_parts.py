@@ -5,17 +5,18 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from hsgcheck.cli.apart import one_worker
+from hsgcheck.concepts.game import AnyGame
+from hsgcheck.concepts.notions import notion_name
+from hsgcheck.concepts.solutions import BestProfile, PureEquilibria, Solution, solution_of
+from hsgcheck.errors import InputError
+from hsgcheck.models.interface.game import ModelGame
 from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.solvers.optimum import BestProfile, rough_profile
-from hsgcheck.models.skill_games.solvers.pure import PureEquilibria, none_found, tally_equilibria
-from hsgcheck.models.skill_games.solvers.solution import Solution, solution_of
-from hsgcheck.models.skill_games.solvers.table import table_within
 from hsgcheck.models.welfare.model import Problem
-from hsgcheck.models.welfare.solvers.optimum import rough_allocation
+from hsgcheck.models.welfare.solvers.optimum import ProblemSolution, rough_allocation
 from hsgcheck.runtime.deadlines import Deadline, Stopped
 from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied, cause_of
 from hsgcheck.runtime.workers import OnTheSpot
-from hsgcheck.solvers import ProblemSolution, solve_until
+from hsgcheck.solvers import solve_until
 
 if TYPE_CHECKING:
     from hsgcheck.models.skill_games.solvers.mixed import MixedEquilibria
@@ -34,11 +35,17 @@ class Parts(NamedTuple):
     losses: list[str]
 
 
-def solved_parts(instance: Game | Problem, mixed: bool, deadline: Deadline) -> Parts:
+def solved_parts(
+    instance: AnyGame | Problem, stability: str | None, mixed: bool, deadline: Deadline
+) -> Parts:
     """Mixed equilibria, if they are wanted, get at least half of the time."""
-    solving = _Solving(instance, deadline.share(0.5 if mixed else 1))
+    if isinstance(instance, AnyGame):
+        stability = notion_name(stability or "nash", instance._rules.space)
+    elif stability:
+        raise InputError("--stability is for games")
+    solving = _Solving(instance, stability or "", deadline.share(0.5 if mixed else 1))
     solution = solving.solution()
-    if not mixed or isinstance(instance, Problem):
+    if not mixed or not isinstance(instance, Game):
         return Parts(solution, None, solving.losses)
     from hsgcheck.models.skill_games.solvers.mixed import mixed_until
 
@@ -47,24 +54,26 @@ def solved_parts(instance: Game | Problem, mixed: bool, deadline: Deadline) -> P
 
 
 class _Solving:
-    def __init__(self, instance: Game | Problem, deadline: Deadline) -> None:
-        self.instance, self.deadline = instance, deadline
+    def __init__(self, instance: AnyGame | Problem, notion: str, deadline: Deadline) -> None:
+        self.instance, self.notion, self.deadline = instance, notion, deadline
         self.pool = OnTheSpot() if _is_small(instance) else one_worker()
         self.losses: list[str] = []
         self.best: BestProfile | None = None  # a game's optimum, once the worker has told it
 
     def solution(self) -> Solution | ProblemSolution:
         instance = self.instance
-        if solution := self._attempt(partial(_solve, instance)):
+        if solution := self._attempt(partial(_solve, instance, self.notion)):
             return solution
         if isinstance(instance, Problem):
             return ProblemSolution(rough_allocation(instance))
         pure = None
         if self.best is None:
-            self.best = rough_profile(instance)
+            self.best = instance._solvers().rough_optimum()
             if not self.deadline.passed:
-                pure = self._attempt(partial(_equilibria, instance))
-        return solution_of(none_found(instance) if pure is None else pure, self.best)
+                pure = self._attempt(partial(_equilibria, instance, self.notion))
+        if pure is None:
+            pure = PureEquilibria(0, 0, False, None, None, instance, self.notion)
+        return solution_of(pure, self.best)
 
     def _attempt(self, work: Callable[[float, Supervisor], T]) -> T | None:
         def hear(best: BestProfile) -> None:
@@ -78,21 +87,25 @@ class _Solving:
             return None
 
 
-def _is_small(instance: Game | Problem) -> bool:
+def _is_small(instance: AnyGame | Problem) -> bool:
     if len(instance.agents) > SMALL_AGENTS:
         return False
     if isinstance(instance, Problem):
         return len(instance.items) <= SMALL_ITEMS
-    return len(instance.tasks) <= SMALL_TASKS
+    if isinstance(instance, ModelGame):
+        return bool(instance.model.built_in_name)  # a user's code may hang
+    return isinstance(instance, Game) and len(instance.tasks) <= SMALL_TASKS
 
 
 def _solve(
-    instance: Game | Problem, seconds: float, supervisor: Supervisor
+    instance: AnyGame | Problem, notion: str, seconds: float, supervisor: Supervisor
 ) -> Solution | ProblemSolution:
     with supervisor.time_limit(seconds) as deadline:
-        return solve_until(instance, deadline, supervisor.tell)
+        return solve_until(instance, deadline, notion, supervisor.tell)
 
 
-def _equilibria(game: Game, seconds: float, supervisor: Supervisor) -> PureEquilibria:
+def _equilibria(
+    game: AnyGame, notion: str, seconds: float, supervisor: Supervisor
+) -> PureEquilibria:
     with supervisor.time_limit(seconds) as deadline:
-        return tally_equilibria(game, table_within(game, deadline), deadline)
+        return game._solvers().equilibria(notion, deadline)

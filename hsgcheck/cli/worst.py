@@ -10,14 +10,18 @@ from typer import Context, Exit, Option, Typer
 from hsgcheck.cli.common import (
     AsJson,
     Coalitions,
+    ModelOption,
     MostAgents,
     MostSkills,
     MostTasks,
     Scheduler,
+    SharingOption,
     SingletonAgents,
     SingletonTasks,
+    Stability,
     TimeLimit,
     Workers,
+    game_bounds,
 )
 from hsgcheck.cli.output import print_json, progress_bar, readable, shown_if_the_cluster_is_lost
 from hsgcheck.formats.files import require_new, write_new_json
@@ -31,16 +35,19 @@ SaveAs = Annotated[
 ]
 
 
-@worst.command("price-of-anarchy", help="The optimum over the worst pure equilibrium's welfare.")
-@worst.command("price-of-stability", help="The optimum over the best pure equilibrium's welfare.")
+@worst.command("price-of-anarchy", help="The optimum over the worst stable outcome's welfare.")
+@worst.command("price-of-stability", help="The optimum over the best stable outcome's welfare.")
 def price(
     context: Context,
     agents: MostAgents = 4,
-    skills: MostSkills = 3,
+    skills: MostSkills = None,
     tasks: MostTasks = None,
     coalitions: Coalitions = None,
     singleton_agents: SingletonAgents = False,
     singleton_tasks: SingletonTasks = False,
+    model: ModelOption = None,
+    sharing: SharingOption = None,
+    stability: Stability = None,
     time_limit: TimeLimit = 600,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -51,19 +58,22 @@ def price(
 
     if out:
         require_new(out)
-    domain = hsgcheck.Games(
+    bounds = game_bounds(
+        model,
         agents=agents,
         skills=skills,
         tasks=tasks,
         coalitions=coalitions,
         singleton_agents=singleton_agents,
         singleton_tasks=singleton_tasks,
+        sharing=sharing,
     )
     show = partial(_show, out=out, as_json=as_json)
     with shown_if_the_cluster_is_lost(show), progress_bar("Searching") as update:
         found = hsgcheck.worst(
             str(context.info_name),
-            domain,
+            hsgcheck.Games(**bounds),
+            stability=stability,
             time_limit=time_limit,
             workers=workers,
             scheduler=scheduler,

@@ -7,11 +7,11 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from hsgcheck.concepts.profiles import Move, Profile, canonical
+from hsgcheck.concepts.game import AnyGame
+from hsgcheck.concepts.profiles import Move, Profile
+from hsgcheck.concepts.spaces import Space
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction
-from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.shapes import shape_of
 from hsgcheck.options import choice
 
 if TYPE_CHECKING:
@@ -50,7 +50,9 @@ class Trajectory:
         return not self.cycle
 
 
-def successors(game: Game, profile: Profile, rule: str = "best", epsilon: Any = 0) -> list[Profile]:
+def successors(
+    game: AnyGame, profile: Profile, rule: str = "best", epsilon: Any = 0
+) -> list[Profile]:
     """Where one step may lead, in order of agent and label. None at an epsilon-equilibrium."""
     if rule not in RULES:
         raise unknown("rule", rule, RULES)
@@ -65,7 +67,9 @@ def successors(game: Game, profile: Profile, rule: str = "best", epsilon: Any = 
     return [tuple(labels.get(agent, label) for agent, label in enumerate(profile))] * bool(labels)
 
 
-def dynamics(game: Game, start: Iterable[int], rule: str = "best", epsilon: Any = 0) -> Trajectory:
+def dynamics(
+    game: AnyGame, start: Iterable[object], rule: str = "best", epsilon: Any = 0
+) -> Trajectory:
     """Follow `rule` until nobody gains more than `epsilon` or a profile repeats.
 
     Where the rule leaves a choice, the first agent moves, to its lowest label.
@@ -82,7 +86,7 @@ def dynamics(game: Game, start: Iterable[int], rule: str = "best", epsilon: Any 
     return Trajectory(visited, visited[step_of[profile] :])
 
 
-def improvement_graph(game: Game, rule: str = "better", epsilon: Any = 0) -> "networkx.DiGraph":
+def improvement_graph(game: AnyGame, rule: str = "better", epsilon: Any = 0) -> "networkx.DiGraph":
     """Partitions, as canonical profiles, with an edge for each step that `rule` allows.
 
     Simultaneous moves go to the lowest label, so labels matter, and the nodes are all profiles.
@@ -90,7 +94,9 @@ def improvement_graph(game: Game, rule: str = "better", epsilon: Any = 0) -> "ne
     import networkx
 
     everything, name = (
-        (game.partitions(), canonical) if rule in CONTESTS else (game.profiles(), tuple)
+        (game.outcomes(), game._rules.space.outcome_of)
+        if rule in CONTESTS
+        else (game.profiles(), tuple)
     )
     nodes = list(islice(everything, MAX_PARTITIONS + 1))
     if len(nodes) > MAX_PARTITIONS:
@@ -98,16 +104,20 @@ def improvement_graph(game: Game, rule: str = "better", epsilon: Any = 0) -> "ne
     return networkx.DiGraph({x: list(map(name, successors(game, x, rule, epsilon))) for x in nodes})
 
 
-def improvement_cycle(game: Game, rule: str = "better", epsilon: Any = 0) -> tuple[Profile, ...]:
+def improvement_cycle(game: AnyGame, rule: str = "better", epsilon: Any = 0) -> tuple[Profile, ...]:
     """Profiles that `rule` can visit in turn for ever. Empty if every path ends."""
-    cycle = short_cycle(improvement_graph(game, rule, epsilon))
-    return lifted(game, cycle, canonical if rule in CONTESTS else tuple, rule, epsilon)
+    space = game._rules.space
+    cycle = short_cycle(improvement_graph(game, rule, epsilon), space)
+    return lifted(game, cycle, space.outcome_of if rule in CONTESTS else tuple, rule, epsilon)
 
 
-def has_cycle(game: Game, rule: str) -> bool:
-    """Whether single moves can go on for ever. Agents of equal skills are not told apart."""
-    rule, skills = choice("rule", rule, CONTESTS), game.structure.agents
-    steps = {x: {shape_of(skills, y) for y in successors(game, x, rule)} for x in game.shapes()}
+def has_cycle(game: AnyGame, rule: str) -> bool:
+    """Whether single moves can go on for ever."""
+    rule, rules = choice("rule", rule, CONTESTS), game._rules
+    steps = {
+        x: set(map(rules.representative, successors(game, x, rule)))
+        for x in rules.representatives()
+    }
     try:
         TopologicalSorter(steps).prepare()
     except CycleError:
@@ -115,14 +125,13 @@ def has_cycle(game: Game, rule: str) -> bool:
     return False
 
 
-def short_cycle(graph: "networkx.DiGraph") -> list[Any]:
+def short_cycle(graph: "networkx.DiGraph", space: Space) -> list[Profile]:
     """The shortest cycle through one of the first nodes that lie on any, or an empty list."""
     import networkx
 
     parts = networkx.strongly_connected_components(graph)
-    circling = sorted(
-        {*networkx.nodes_with_selfloops(graph)}.union(*(p for p in parts if len(p) > 1))
-    )
+    on_cycles = {*networkx.nodes_with_selfloops(graph)}.union(*(p for p in parts if len(p) > 1))
+    circling = sorted(on_cycles, key=space.positions)
     paths = (
         path
         for node in circling[:50]
@@ -133,7 +142,7 @@ def short_cycle(graph: "networkx.DiGraph") -> list[Any]:
 
 
 def lifted(
-    game: Game, cycle: list[Profile], name: Callable[[Profile], Profile], rule: str, epsilon: Any
+    game: AnyGame, cycle: list[Profile], name: Callable[[Profile], Profile], rule: str, epsilon: Any
 ) -> tuple[Profile, ...]:
     """A cycle of `name`s may come back renamed, so go round it until the profile itself does."""
     if not cycle:

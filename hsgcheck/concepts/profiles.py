@@ -1,24 +1,25 @@
 """Pure strategy profiles, and the partitions they induce."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
 
-Profile = tuple[int, ...]
+# A label per agent or, in a strategic game, an action per agent.
+Profile = tuple[Any, ...]
 
 
 class Move(NamedTuple):
-    """One agent leaves its coalition in `profile` for `label`."""
+    """One `agent` changes its entry of `profile` to `label`, which may be an action."""
 
     profile: Profile
     agent: int
-    label: int
+    label: Hashable
 
     @property
     def after(self) -> Profile:
         return (*self.profile[: self.agent], self.label, *self.profile[self.agent + 1 :])
 
 
-def members_of(profile: Profile, label: int) -> int:
+def members_of(profile: Profile, label: Hashable) -> int:
     """The coalition with this label, as a bit mask over agents."""
     return sum(1 << agent for agent, chosen in enumerate(profile) if chosen == label)
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from hsgcheck.symbolic.probe import current
+
 
 class TracedResult:
     """A subclass gives the fields that can be traced. All else comes from the plain result.
@@ -26,17 +28,10 @@ class TracedResult:
     def __repr__(self) -> str:
         return repr(self._plain())
 
-    @staticmethod
-    def unless_options(
-        solver: Callable[..., object], traced: Callable[..., object]
-    ) -> Callable[..., Any]:
-        """`traced` in place of `solver`, except where the caller asks for floats."""
 
-        def dispatched(
-            instance: Any, *arguments: object, time_limit: object = None, **options: object
-        ) -> object:
-            if options.pop("exact", True):
-                return traced(instance, *arguments, **options)
-            return solver(instance.concrete, *arguments, exact=False, **options)
+def instance_hash(traced: object, plain: Callable[[], object]) -> int:
+    """A traced instance is one run's view, so a cache keyed by it never outlives the run.
 
-        return dispatched
+    Only a statement that holds instances of its own could look it up among them.
+    """
+    return hash(plain()) if current().holds_instances else object.__hash__(traced)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import chain
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from hsgcheck.checking.domains import Family, ValuedDomain
@@ -25,7 +24,8 @@ from hsgcheck.engines.regions import Uncovered, Values, new_context
 from hsgcheck.engines.renamings import Renamings
 from hsgcheck.exact import over_common_denominator
 from hsgcheck.runtime.deadlines import Stopped, check_deadline, enclosing_deadline
-from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, satisfied
+from hsgcheck.symbolic.formulas import satisfied
+from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable
 
 FAMILIES_PER_CHUNK = 12
 ROUNDED_TOPS = (*range(1, 25), 32, 48, 64, 100, 200, 1000)
@@ -112,11 +112,11 @@ class FamilySearch:
 
     def _roundings(self, values: Values) -> Iterator[Values]:
         """Whole multiples, which are far cheaper to try than z3's search for whole values."""
-        if self.family.allowed:
+        if self.family.allowed or not any(values):
             return
-        exact = max(over_common_denominator(values)[0])
+        exact, highest = max(map(abs, over_common_denominator(values)[0])), max(map(abs, values))
         for top in dict.fromkeys([*(t for t in ROUNDED_TOPS if t < exact), exact]):
-            rounded = [round(value * top / max(values)) for value in values]
+            rounded = [round(value * top / highest) for value in values]
             if all(satisfied(rule, (1, *rounded)) for rule in self.family.constraints):
                 yield tuple(map(Fraction, rounded))
 
@@ -127,17 +127,21 @@ class FamilySearch:
         with suppress(Undecided, Untraceable, Stopped):
             if self.family.most_parts:
                 self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
-            whole = f"(and {' '.join(f'(is_int {name})' for name in names)})"
+            whole = f"(and true {' '.join(f'(is_int {name})' for name in names)})"
             # Bounded, so that the search for whole values ends even where there are none.
             if any(map(self.fails_at, self._roundings(failure))) or any(
                 self.find(f"(and {whole} (<= {self.uncovered.total} {10**e}))")
                 for e in (1, 2, 3, 6)
             ):
                 self.uncovered.require(whole)
-                self.minimise(self.uncovered.total, sum)
+                self.minimise(self.uncovered.total, lambda values: sum(map(abs, values)))
                 for index in reversed(range(len(names))):
-                    self.minimise(names[index], itemgetter(index))
+                    self.minimise(self.uncovered.sizes[index], partial(_size_at, index))
         return self.best
+
+
+def _size_at(index: int, values: Values) -> Fraction:
+    return abs(values[index])
 
 
 def parts(values: Values) -> int:

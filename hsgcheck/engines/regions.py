@@ -8,7 +8,7 @@ from typing import Any
 
 from hsgcheck.checking.domains import Family
 from hsgcheck.runtime.outside_solvers import z3_answer
-from hsgcheck.symbolic.probe import Acyclic, Constraint, Undecided, Wall
+from hsgcheck.symbolic.probe import Acyclic, AtLeast, Constraint, Formula, Undecided, Wall
 
 Values = tuple[Fraction, ...]
 Row = tuple[int, ...]
@@ -27,9 +27,12 @@ class Uncovered:
     def __init__(self, family: Family, context: Any, rlimit: int) -> None:
         self.family, self.context, self.rlimit = family, context, rlimit
         self.names = [f"v{index}" for index in range(family.width)]
-        self.total = f"(+ 0 {' '.join(self.names)})"
+        # Of each value, without its sign.
+        self.sizes = [f"(abs {name})" if family.signed else name for name in self.names]
+        self.total = f"(+ 0 {' '.join(self.sizes)})"
         self.parts = f"(+ 0 {' '.join(f'(ite (> {name} 0) 1 0)' for name in self.names)})"
         self._flags = 0
+        self._texts: dict[Constraint, str] = {}
         self._all_covered = False
 
     @cached_property
@@ -38,16 +41,19 @@ class Uncovered:
 
         solver = z3.SimpleSolver(ctx=self.context)
         solver.set("rlimit", self.rlimit)
-        declared = [f"(declare-const {name} Real)(assert (>= {name} 0))" for name in self.names]
-        rules = [self.text(constraint) for constraint in self.family.constraints]
+        declared = self._declarations()
+        rules = list(map(self._formula_text, self.family.constraints))
         if allowed := self.family.allowed:
-            numbers = [f"(/ {x.numerator} {x.denominator})" for x in allowed]
-            options = (" ".join(f"(= {name} {x})" for x in numbers) for name in self.names)
+            options = (" ".join(self.equals(i, x) for x in allowed) for i in range(len(self.names)))
             rules += [f"(or false {option})" for option in options]
         if (self.family.most_parts or len(self.names)) < len(self.names):
             rules.append(f"(<= {self.parts} {self.family.most_parts})")
-        solver.from_string("".join(declared) + "".join(f"(assert {rule})" for rule in rules))
+        solver.from_string(declared + "".join(f"(assert {rule})" for rule in rules))
         return solver
+
+    def _declarations(self) -> str:
+        signs = [] if self.family.signed else [f"(assert (>= {name} 0))" for name in self.names]
+        return "".join([*(f"(declare-const {name} Real)" for name in self.names), *signs])
 
     @cached_property
     def _variables(self) -> list[Any]:
@@ -65,13 +71,34 @@ class Uncovered:
         return f"({relation} (+ 0 {' '.join(terms)}) {_whole(-constant)})"
 
     def cover(self, region: Sequence[Wall]) -> None:
-        walls = (_reduced(c) for c in region if isinstance(c, tuple) and not _always(c))
+        walls = (_reduced(c) for c in region if isinstance(c, tuple) and not self._always(c))
         outside = [f"(not {self.text(wall)})" for wall in dict.fromkeys(walls)]
+        formulas = (c for c in region if isinstance(c, AtLeast) and c.count)
+        outside += (f"(not {self._formula_text(formula)})" for formula in formulas)
         outside += map(self._cycle_exists, (c for c in region if isinstance(c, Acyclic)))
         if outside:
             self.require(f"(or false {' '.join(outside)})")
         else:
             self._all_covered = True
+
+    def _always(self, constraint: Constraint) -> bool:
+        """Whether the signs of the values are enough to satisfy it."""
+        coefficients, relation = constraint
+        is_met_at_0 = relation == ">=" or coefficients[0] > 0
+        return not self.family.signed and min(coefficients) >= 0 and is_met_at_0
+
+    def _formula_text(self, formula: Formula) -> str:
+        if not isinstance(formula, AtLeast):
+            if formula not in self._texts:
+                is_sure = self._always(formula)
+                self._texts[formula] = "true" if is_sure else self.text(_reduced(formula))
+            return self._texts[formula]
+        parts = " ".join(map(self._formula_text, formula.parts))
+        if formula.count == 1:
+            return f"(or false {parts})"
+        if formula.count == len(formula.parts):
+            return f"(and true {parts})"
+        return f"((_ at-least {formula.count}) {parts})"
 
     def _cycle_exists(self, graph: Acyclic) -> str:
         """A formula that holds exactly if the graph has a cycle.
@@ -90,6 +117,9 @@ class Uncovered:
         self._flags += 1
         self._solver.from_string(f"(declare-const flag{self._flags} Bool)")
         return f"flag{self._flags}"
+
+    def equals(self, place: int, value: Fraction) -> str:
+        return f"(= {self.names[place]} (/ {_whole(value.numerator)} {value.denominator}))"
 
     def require(self, formula: str) -> None:
         self._solver.from_string(f"(assert {formula})")
@@ -116,9 +146,10 @@ class Uncovered:
         )
 
     def supremum(self, region: Sequence[Constraint], top: Row, bottom: Row) -> Fraction | None:
-        """Of top . (1, v) / bottom . (1, v) over a region that is not empty. None if unbounded.
+        """Of top . (1, v) / bottom . (1, v) over a region of the family that is not empty.
 
-        Scaling (1, v) so that the divisor is 1 makes it a linear program, on the closed region.
+        It is None if unbounded. Scaling (1, v) so that the divisor is 1 makes it a linear
+        program, on the closed region.
         """
         import z3
 
@@ -127,27 +158,19 @@ class Uncovered:
             terms = (f"(* {_whole(c)} {name})" for c, name in zip(row, names, strict=False) if c)
             return f"(+ 0 {' '.join(terms)})"
 
-        rules = [f"(>= {form(row)} 0)" for row, _ in (*self.family.constraints, *region)]
+        rules = [f"(>= {form(row)} 0)" for row, _ in region]
         rules += [f"(= {form(bottom)} 1)", f"(= goal {form(top)})"]
-        declared = (f"(declare-const {n} Real)(assert (>= {n} 0))" for n in ["scale", *self.names])
+        declared = f"(declare-const scale Real)(assert (>= scale 0)){self._declarations()}"
         optimiser = z3.Optimize(ctx=self.context)
         optimiser.set("rlimit", self.rlimit)
         optimiser.from_string(
-            f"(declare-const goal Real){''.join(declared)}(assert (and {' '.join(rules)}))"
+            f"(declare-const goal Real){declared}(assert (and {' '.join(rules)}))"
         )
         goal = optimiser.maximize(z3.Real("goal", self.context))
         if z3_answer(optimiser) != z3.sat:
             raise Undecided("z3 spent its budget")
         infinite, finite, _ = (Fraction(part.as_string()) for part in goal.upper_values())
         return None if infinite else finite
-
-
-def _always(constraint: Constraint) -> bool:
-    """True for all non-negative values."""
-    coefficients, relation = constraint
-    return min(coefficients) >= 0 and (
-        relation == ">=" or (relation == ">" and coefficients[0] > 0)
-    )
 
 
 def _reduced(constraint: Constraint) -> Constraint:

@@ -33,7 +33,8 @@ from hsgcheck.engines.regions import Values, new_context
 from hsgcheck.engines.renamings import BY_REQUEST, Renamings
 from hsgcheck.runtime.deadlines import Stopped, overtime
 from hsgcheck.symbolic.conditions import assume
-from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable, current, halt
+from hsgcheck.symbolic.formulas import polyhedron_within
+from hsgcheck.symbolic.probe import Acyclic, Aspect, Undecided, Untraceable, current, halt
 from hsgcheck.symbolic.quantities import Irrational, Linear, Quantity, Ratio, quantity
 
 Measure = Callable[[Any], Any]
@@ -141,11 +142,16 @@ def _regional_supremum(measuring: Evaluator, search: FamilySearch) -> Bound:
     if not isinstance(noted, tuple):
         noted = quantity(noted), quantity(1)
     top, bottom = noted
-    region = [wall for wall in found.region if isinstance(wall, tuple)]
+    formulas = [wall for wall in found.region if not isinstance(wall, Acyclic)]
+    region = [
+        wall
+        for f in (*formulas, *family.constraints)
+        for wall in polyhedron_within(f, found.probe.point)
+    ]
     is_linear = isinstance(top, Linear) and isinstance(bottom, Linear)
     if not is_linear or top.at(found.probe.point) != here * bottom.at(found.probe.point):
         raise Untraceable(DIFFERS)
-    if len(region) < len(found.region):
+    if len(formulas) < len(found.region):
         raise Untraceable("it depends on whether moves can cycle")
     if (family.most_parts or math.inf) < len(values):
         region.append(((0, *(-(value == 0) for value in values)), ">="))

@@ -11,22 +11,27 @@ from hsgcheck.formats.files import replace_file
 from hsgcheck.formats.folders import instance_files, warn_of
 
 
-def load(path: str | Path, *, unit_values: bool = False) -> Any:
+def load(path: str | Path, *, unit_values: bool = False, model: type | str | None = None) -> Any:
     """Read an instance file, or the instance in a certificate.
 
-    `unit_values` makes each task of an MRTA-Benchmark file worth 1, not its duration.
+    `unit_values` makes each task of an MRTA-Benchmark file worth 1, not its duration. `model` is
+    the class of a game of your own model. Without it, such a game is read from the file's table.
     """
-    return load_with_notes(path, unit_values)[0]
+    return load_with_notes(path, unit_values, model)[0]
 
 
-def load_with_notes(path: str | Path, unit_values: bool) -> tuple[Any, list[str]]:
+def load_with_notes(
+    path: str | Path, unit_values: bool, model: type | str | None = None
+) -> tuple[Any, list[str]]:
     """The instance, and what had to be assumed to read it."""
     document = read_json(path)
     with located(path):
-        return read_with_notes(document, unit_values)
+        return read_with_notes(document, unit_values, model)
 
 
-def read_with_notes(document: Any, unit_values: bool) -> tuple[Any, list[str]]:
+def read_with_notes(
+    document: Any, unit_values: bool, model: type | str | None = None
+) -> tuple[Any, list[str]]:
     for kind in kinds() if isinstance(document, dict) else ():
         if foreign := kind.read_foreign(document, unit_values):
             return foreign[0], [foreign[1]]
@@ -34,10 +39,10 @@ def read_with_notes(document: Any, unit_values: bool) -> tuple[Any, list[str]]:
         if document.get("instance") is None:
             raise InputError("instance: this certificate is about numbers alone")
         with located("instance"):
-            return read_instance(document["instance"]), []
+            return read_instance(document["instance"], model), []
     if unit_values:
         raise InputError("unit values are for MRTA-Benchmark files; this has its own values")
-    return read_instance(document), []
+    return read_instance(document, model), []
 
 
 def load_all(path: str | Path, *, unit_values: bool = False) -> Iterator[Any]:

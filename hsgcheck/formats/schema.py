@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -24,7 +23,6 @@ FORMAT = 1
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-@lru_cache(4096)
 def _name(given: object) -> str:
     if type(given) not in (str, int, Decimal):
         raise InputError(f"expected a name in quotes, not {given!r:.60}")

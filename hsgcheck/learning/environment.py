@@ -10,8 +10,8 @@ from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
 from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.solvers.gap import nash_gap
 from hsgcheck.options import real
+from hsgcheck.solvers import nash_gap
 
 
 class RepeatedGameEnv(ParallelEnv):

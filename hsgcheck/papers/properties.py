@@ -1,25 +1,37 @@
 """The ready-made properties of games that `search` looks for counterexamples to."""
 
-from typing import Any
+from collections.abc import Callable
 
-from hsgcheck import exists, forall, optimum
-
-
-def _optimum_is_stable(game: Any) -> Any:
-    best = optimum(game).welfare
-    return exists(game.partitions(), lambda x: (game.gap(x) <= 0) & (game.welfare(x) >= best))
+from hsgcheck import AnyGame, Move, Truth, exists, forall, optimum
 
 
-def _welfare_is_potential(game: Any) -> Any:
-    def raises_welfare(move: Any) -> Any:
-        rises = game.welfare(move.after) > game.welfare(move.profile)
-        return (game.gain(move) <= 0) | rises
-
-    return forall(game.partitions(), lambda profile: forall(game.moves(profile), raises_welfare))
+def _as_benefit(game: AnyGame) -> int:
+    """The sign that makes more welfare better."""
+    return -1 if game.costs else 1
 
 
-PROPERTIES = {
+def _optimum_is_stable(game: AnyGame) -> Truth:
+    sign, best = _as_benefit(game), optimum(game).welfare
+    return exists(
+        game.outcomes(), lambda x: (game.gap(x) <= 0) & (sign * game.welfare(x) >= sign * best)
+    )
+
+
+def _welfare_is_potential(game: AnyGame) -> Truth:
+    def improves_welfare(move: Move) -> Truth:
+        change = game.welfare(move.after) - game.welfare(move.profile)
+        return (game.gain(move) <= 0) | (_as_benefit(game) * change > 0)
+
+    return forall(game.outcomes(), lambda profile: forall(game.moves(profile), improves_welfare))
+
+
+def stable_outcome_exists(notion: str) -> tuple[str, Callable[[AnyGame], Truth]]:
+    return f"Some outcome is {notion} stable", lambda game: game.has_stable(notion)
+
+
+PROPERTIES: dict[str, tuple[str, Callable[[AnyGame], Truth]]] = {
     "pure-equilibrium-exists": ("A pure equilibrium exists", lambda game: game.least_pure_gap <= 0),
+    "stable-outcome-exists": stable_outcome_exists("nash"),
     "better-response-converges": (
         "Every path of improving moves ends",
         lambda game: game.converges("better"),

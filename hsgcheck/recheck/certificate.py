@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from hsgcheck.recheck import estimates
 from hsgcheck.recheck.expressions import Interpreter
 from hsgcheck.recheck.games import Game
+from hsgcheck.recheck.models import ModelGame
 from hsgcheck.recheck.numbers import Interval, Invalid, fraction, require
-from hsgcheck.recheck.published import RESERVED_PREFIXES, TESTS
+from hsgcheck.recheck.published import ANY_MODEL, RESERVED_PREFIXES, TESTS
 from hsgcheck.recheck.welfare import Problem
 
 FORMAT = 1
@@ -25,7 +26,7 @@ FIELDS = {
     "premises": list,
     "opaque": bool,
 }
-MODELS: dict[str, Any] = {"hsg": Game, "swp": Problem}
+MODELS: dict[str, Any] = {"hsg": Game, "swp": Problem, "model": ModelGame}
 MAX_FACTS = 1000
 
 
@@ -79,9 +80,12 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
         test = TESTS[claim]
         require(facts and not certificate["opaque"], "facts: they do not bear the witness out")
         require(premises == test.premises, f"premises: they are not those of {claim}")
-        require(not _has_own_rule(certificate["instance"]), f"sharing: {claim} is about Eq 1")
+        instance = certificate["instance"] or {}
+        is_papers_model = not instance.keys() & {"sharing", "model"}
+        require(is_papers_model or claim.startswith(ANY_MODEL), f"{claim} is about another model")
         require(interpreter.holds(test.formula), f"{claim} needs {test.formula}, which is false")
-        return Finding(True, f"it settles {claim}", (*confirmed, test.formula), premises)
+        reason = f"it settles {claim}{_qualified(instance, certificate['where'])}"
+        return Finding(True, reason, (*confirmed, test.formula), premises)
     replayed = replay(certificate) if replay else None
     if replayed is None:
         reason = f"nothing here ties it to {claim}; pass the file of that claim with --claims"
@@ -93,7 +97,18 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
 
 
 def _has_own_rule(instance: dict[str, Any] | None) -> bool:
-    return instance is not None and "sharing" in instance
+    return instance is not None and str(instance.get("sharing")).startswith("function ")
+
+
+def _qualified(instance: dict[str, Any], where: dict[str, Any]) -> str:
+    """What a property of any game was settled for."""
+    parts = [f"{where['stability']} stability"] if "stability" in where else []
+    parts += [f"sharing by {instance['sharing']}"] if "sharing" in instance else []
+    if "table" in instance:
+        parts.append(f"the table of payoffs that it gives as {instance['model']}'s")
+    elif "model" in instance:
+        parts.append(f"{instance['model']} games")
+    return f", for {' and '.join(parts)}" if parts else ""
 
 
 def _primitives(instance: dict[str, Any] | None) -> dict[str, Callable[..., Any]]:

@@ -7,6 +7,7 @@ comparisons cannot pose as a refutation. Free names come from the certificate's 
 from typing import NamedTuple
 
 RESERVED_PREFIXES = ("hsg.", "swp.")
+ANY_MODEL = "hsg.search."  # these are properties of any game
 
 PURE_PLAY = (
     "Algorithm 2 returns pure profiles, so UCB-NE plays pure profiles from round 2 on, whatever "
@@ -117,6 +118,7 @@ TESTS = {
         "singleton_agents() == 1 and is_cycle(cycle, 0, 'better') == 1"
     ),
     "hsg.search.pure-equilibrium-exists": Test("least_pure_gap() > 0"),
+    "hsg.search.stable-outcome-exists": Test("all_blocked(blocked, stability) == 1"),
     "hsg.search.better-response-converges": Test("is_cycle(cycle, 0, 'better') == 1"),
     "hsg.search.best-response-converges": Test("is_cycle(cycle, 0, 'best') == 1"),
     "hsg.search.largest-gain-converges": Test("is_cycle(cycle, 0, 'largest-gain') == 1"),

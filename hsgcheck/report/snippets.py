@@ -10,8 +10,8 @@ from hsgcheck.checking.evidence import Cycle, Table, aligned
 from hsgcheck.checking.registry import tables
 from hsgcheck.concepts.display import cycle_of
 from hsgcheck.concepts.dynamics import improvement_cycle
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import InputError
-from hsgcheck.models.skill_games.model import Game
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -74,7 +74,7 @@ def cycle_svg(shown: object, rule: str = "better") -> str:
     from hsgcheck.report.figures import cycle_picture
 
     cycle = _cycle_in(shown)
-    if isinstance(shown, Game) and (profiles := improvement_cycle(shown, rule)):
+    if isinstance(shown, AnyGame) and (profiles := improvement_cycle(shown, rule)):
         cycle = cycle_of(shown, profiles)
     if cycle is None:
         raise InputError(f"there is no cycle of {rule} moves to draw")
@@ -97,7 +97,7 @@ def _is_result(shown: object) -> TypeGuard["DataclassInstance"]:
 
 def _tables(shown: object) -> list[Table]:
     if not _is_result(shown):
-        return tables(getattr(shown, "concrete", shown))
+        return tables(shown._plain() if isinstance(shown, AnyGame) else shown)
     result, witness = getattr(shown, "result", shown), _witness_in(shown)
     listed = getattr(result, "claims", [result] if hasattr(result, "verdict") else [])
     found = []

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
-from operator import mul
 from random import Random
 from typing import TYPE_CHECKING, Literal, NoReturn
 
@@ -18,9 +17,15 @@ Constraint = tuple[tuple[int, ...], str]
 Aspect = Literal["agents", "skills", "tasks"]
 
 
-def satisfied(constraint: Constraint, point: tuple[int, ...]) -> bool:
-    margin = sum(map(mul, constraint[0], point))
-    return margin > 0 if constraint[1] == ">" else margin >= 0
+@dataclass(frozen=True)
+class AtLeast:
+    """The values at which at least `count` of the `parts` hold."""
+
+    count: int
+    parts: tuple["Formula", ...]
+
+
+Formula = Constraint | AtLeast
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Acyclic:
     edges: tuple[tuple[object, object, tuple[Constraint, ...]], ...]
 
 
-Wall = Constraint | Acyclic
+Wall = Formula | Acyclic
 
 
 class Halt(BaseException):

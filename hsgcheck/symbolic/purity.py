@@ -14,8 +14,16 @@ from typing import NamedTuple
 AGGREGATES = {"sum", "all", "any", "max", "min", "largest", "smallest"}
 _FUNCTIONS = AGGREGATES | {"len", "abs", "bool", "range", "Fraction", "forall", "exists"}
 _FUNCTIONS |= {"all_of", "any_of", "implies", "optimum", "pure_equilibria", "nash_gap"}
-_ATTRIBUTES = {"agents", "tasks", "skills", "value", "coalitions", "partitions", "profiles"}
-_ATTRIBUTES |= {"welfare", "gap", "max_utility", "least_pure_gap", "is_stable", "has_stable"}
+_ATTRIBUTES = {"agents", "tasks", "skills", "value", "coalitions", "partitions", "outcomes"}
+_ATTRIBUTES |= {
+    "profiles",
+    "welfare",
+    "gap",
+    "max_utility",
+    "least_pure_gap",
+    "is_stable",
+    "has_stable",
+}
 # Any of these can raise or give a float, and either makes the order of a sum or a search matter.
 _RISKY_OPERATORS = {"/", "//", "%", "**", "[]"}
 _STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "DELETE_")

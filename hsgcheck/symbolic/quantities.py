@@ -16,7 +16,8 @@ from typing import Any
 
 from hsgcheck.symbolic import intervals
 from hsgcheck.symbolic.conditions import Condition, Fact, fold, handed_out
-from hsgcheck.symbolic.probe import Mode, Untraceable, current, halt, primitive
+from hsgcheck.symbolic.formulas import condition_of, every, opposite, positive, some
+from hsgcheck.symbolic.probe import Formula, Mode, Untraceable, current, halt, primitive
 from hsgcheck.symbolic.terms import Call, Term
 
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
@@ -39,7 +40,15 @@ JITTER = 1e-11  # well above the rounding of a long calculation in floats
 
 
 def _arithmetic(symbol: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
+    sign = 0 if reflected else {"+": 1, "-": -1}.get(symbol, 0)
+
     def method(self: "Quantity", other: object) -> object:
+        if sign and type(self) is Linear and type(other) is Linear:  # by far the commonest case
+            total = self.plus(other, sign)
+            total.term = (symbol, self.term, other.term)
+            return total
+        if type(other) is float and other == 0 and current().inside_primitive:
+            other = 0  # in a model's payoff, an empty sum divided by a count
         if isinstance(other, Quantity | int | Fraction | numbers.Integral):
             left, right = (quantity(other), self) if reflected else (self, quantity(other))
             if symbol == "**" and _is_root(left, right):
@@ -254,7 +263,7 @@ class Guarded(Quantity):
 
     __slots__ = ("guard", "part")
 
-    def __init__(self, part: Quantity, guard: Callable[[], Condition]) -> None:
+    def __init__(self, part: Quantity, guard: Callable[[], Formula]) -> None:
         self.part, self.guard, self.term = part, guard, None
 
 
@@ -264,9 +273,12 @@ class Extreme(Quantity):
     "largest <= b" holds wherever all parts are at most b, whichever of them is the largest. So
     comparing it covers a much wider region than settling it would. `likely` lists parts to try
     first, and `known` gives the value outright where the instance's values are fixed.
+
+    If parts are `guarded`, any one reason for a comparison would cover few values. So it is then
+    turned into a formula whole.
     """
 
-    __slots__ = ("_settled", "known", "largest", "likely", "parts")
+    __slots__ = ("_settled", "guarded", "known", "largest", "likely", "parts")
 
     def __init__(
         self,
@@ -275,8 +287,9 @@ class Extreme(Quantity):
         term: Term = None,
         likely: Callable[[], Iterable[Quantity]] = tuple,
         known: Callable[[], Fraction] | None = None,
+        guarded: bool = False,
     ) -> None:
-        self.parts, self.largest, self.term = parts, largest, term
+        self.parts, self.largest, self.term, self.guarded = parts, largest, term, guarded
         self.likely, self.known = likely, known
         self._settled: Linear | Irrational | None = None
 
@@ -297,21 +310,20 @@ class Extreme(Quantity):
         for part in self.parts():
             if not isinstance(part, Guarded):
                 yield part
-            elif holds(part.guard()):
+            elif holds(condition_of(part.guard())):
                 yield part.part
 
-    def compared(self, compare: Callable[[Quantity], Condition], decisive: bool) -> Condition:
-        """The first part whose comparison is `decisive` settles it."""
+    def formula(self, of_part: Callable[[Quantity], Formula], needs_all: bool) -> Formula:
+        """That all of the parts which are present, or else some, satisfy `of_part`."""
 
-        def test(part: Quantity) -> Condition:
+        def judged(part: Quantity) -> Formula:
             if not isinstance(part, Guarded):
-                return compare(part)
-            guard = part.guard() if decisive else part.guard().negated()
-            if guard.holds != decisive:
-                return guard
-            return fold((guard, compare(part.part)), not decisive)
+                return of_part(part)
+            if needs_all:
+                return some([opposite(part.guard()), of_part(part.part)])
+            return every([part.guard(), of_part(part.part)])
 
-        return fold(map(test, self.candidates()), decisive)
+        return (every if needs_all else some)(map(judged, self.candidates()))
 
     def _pick(self) -> Linear | Irrational:
         parts = [part.settled() for part in self.present(bool)]
@@ -329,7 +341,7 @@ class Extreme(Quantity):
         def parts() -> Iterable[Quantity]:
             return (part * factor for part in self.candidates())
 
-        return Extreme(parts, self.largest == (factor > 0))
+        return Extreme(parts, self.largest == (factor > 0), guarded=self.guarded)
 
 
 class Ratio(Quantity):
@@ -448,10 +460,12 @@ def compare(left: Quantity, relation: str, other: object) -> Condition:
 
 def _below(a: Quantity, b: Quantity, strictly: bool) -> Condition:
     """a < b or a <= b, with the widest region that is cheap to name."""
+    if _is_guarded(a) or _is_guarded(b):
+        return condition_of(_formula_below(a, b, strictly))
     if isinstance(a, Extreme):
-        return a.compared(lambda part: _below(part, b, strictly), not a.largest)
+        return fold((_below(part, b, strictly) for part in a.candidates()), not a.largest)
     if isinstance(b, Extreme):
-        return b.compared(lambda part: _below(a, part, strictly), b.largest)
+        return fold((_below(a, part, strictly) for part in b.candidates()), b.largest)
     if isinstance(a, Ratio):
         return _below(a.dividend, b * a.divisor, strictly)
     if isinstance(b, Ratio):
@@ -469,3 +483,22 @@ def _below(a: Quantity, b: Quantity, strictly: bool) -> Condition:
         return Condition(holds)
     side = room if holds else tuple([-c for c in room])
     return Condition(holds, ((side, ">" if strictly == holds else ">="),))
+
+
+def _is_guarded(number: Quantity) -> bool:
+    return isinstance(number, Extreme) and number.guarded
+
+
+def _formula_below(a: Quantity, b: Quantity, strictly: bool) -> Formula:
+    """Exactly where a < b, or a <= b. A guarded side opens first, so that each guard comes once."""
+    if isinstance(a, Extreme) and (a.guarded or not _is_guarded(b)):
+        return a.formula(lambda part: _formula_below(part, b, strictly), a.largest)
+    if isinstance(b, Extreme):
+        return b.formula(lambda part: _formula_below(a, part, strictly), not b.largest)
+    if isinstance(a, Ratio):
+        return _formula_below(a.dividend, b * a.divisor, strictly)
+    if isinstance(b, Ratio):
+        return _formula_below(a * b.divisor, b.dividend, strictly)
+    if isinstance(a, Linear) and isinstance(b, Linear):
+        return positive(b.plus(a, -1).coefficients, strictly)
+    return positive((1 if _below(a, b, strictly).holds else -1,), strictly)

@@ -1,7 +1,7 @@
 """For users' own test suites: checks of learners and algorithms, and Hypothesis strategies."""
 
 from hsgcheck.checking.strategies import task_values
-from hsgcheck.models.skill_games.strategies import games, mixed_profiles, profiles
+from hsgcheck.concepts.strategies import mixed_profiles, profiles
 from hsgcheck.models.welfare.strategies import allocations, problems, valuations
 from hsgcheck.testing.entry_points import (
     check_algorithm,
@@ -9,6 +9,7 @@ from hsgcheck.testing.entry_points import (
     check_learner,
     parametrize_checks,
 )
+from hsgcheck.testing.strategies import games
 from hsgcheck.testing.suite import CheckFailure, CheckReport
 
 __all__ = [

@@ -8,10 +8,11 @@ from hsgcheck.checking.certificates import certify, plain_names
 from hsgcheck.checking.claim import Claim, Findings
 from hsgcheck.checking.evaluation import Evaluator, StatementError
 from hsgcheck.checking.evidence import Constant, Plot, Table
-from hsgcheck.checking.registry import instance_document, summary, tables
+from hsgcheck.checking.registry import Document, instance_document, summary, tables
 from hsgcheck.checking.results import Result, Witness
 from hsgcheck.concepts.cycles import Lap
-from hsgcheck.concepts.display import cycle_of
+from hsgcheck.concepts.display import at_positions, blocking_table, cycle_of
+from hsgcheck.concepts.traced import Blocked
 from hsgcheck.engines.choice import decide
 from hsgcheck.engines.outcome import Context, Outcome
 from hsgcheck.errors import described
@@ -61,17 +62,10 @@ def _judge(claim: Claim, context: Context) -> Result:
         if not recheck.valid:
             raise RuntimeError(f"the certificate does not pass its recheck: {recheck.reason}")
         where |= singled_out
-        cycle = where.get("cycle")
         found |= {
             "certificate": f"certificates/{claim.id}.json",
             "certificate_document": certificate,
-            "witness": replace(
-                found["witness"],
-                where=certificate["where"],
-                minimality=outcome.minimality,
-                facts=certificate["facts"],
-                cycle=cycle_of(instance, cycle) if isinstance(cycle, Lap) else None,
-            ),
+            "witness": _explained(found["witness"], instance, certificate, singled_out, outcome),
         }
 
     # A proof is of the claim as stated, but the premises of a refutation serve its variants too.
@@ -106,6 +100,19 @@ def _judge(claim: Claim, context: Context) -> Result:
         interrupted=outcome.interrupted,
         **found,
     )
+
+
+def _explained(
+    witness: Witness, instance: Any, certificate: Document, singled_out: Document, outcome: Outcome
+) -> Witness:
+    """With what the certificate shows: its facts, and a cycle or what blocks each outcome."""
+    where, shown, cycle = dict(certificate["where"]), list(witness.tables), None
+    if isinstance(lap := singled_out.get("cycle"), Lap):
+        cycle = cycle_of(instance, [at_positions(instance, profile) for profile in lap])
+    if isinstance(blocked := singled_out.get("blocked"), Blocked):
+        shown.append(blocking_table(instance, where["stability"], blocked))
+        del where["blocked"]
+    return Witness(witness.instance, where, shown, outcome.minimality, certificate["facts"], cycle)
 
 
 def _require_repeatable(claim: Claim, witness: object) -> None:

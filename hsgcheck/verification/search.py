@@ -12,13 +12,15 @@ from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.results import Result
 from hsgcheck.engines.linear import counterexamples
 from hsgcheck.engines.outcome import Context
-from hsgcheck.errors import located
+from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 from hsgcheck.models.skill_games.domain import Games
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
-from hsgcheck.papers.properties import PROPERTIES
+from hsgcheck.papers.properties import PROPERTIES, stable_outcome_exists
+from hsgcheck.text import folded
 from hsgcheck.verification.attempts import search_on_all_cores
+from hsgcheck.verification.notions import checked_notion
 from hsgcheck.verification.runner import judge_and_tell, result_of
 
 
@@ -42,6 +44,7 @@ class Search(Displayed):
 def search(
     what: str | Claim | Callable[[Any], Any],
     *,
+    stability: str | None = None,
     count: int = 1,
     time_limit: float | None = None,
     workers: int | None = None,
@@ -51,16 +54,22 @@ def search(
 ) -> Search:
     """Find up to `count` counterexamples to a named property, a claim or a statement on games.
 
-    `bounds` are the settings of its domain. For a property, that is Games.
+    `bounds` are the settings of its domain. For a property, that is Games, so `model` is one.
+    `stability` is the notion for "stable-outcome-exists".
     """
     with located("count"):
         count = to_whole(count, 1, 10**6)
+    if stability and not (isinstance(what, str) and folded(what) == "stable-outcome-exists"):
+        raise InputError("stability: only the property stable-outcome-exists takes a notion")
     if isinstance(what, str):
         name = choice("property", what, PROPERTIES)
+        domain = Games(**bounds)
         title, statement = PROPERTIES[name]
-        # The certificate checker knows the properties under Eq 1 alone.
-        id = name if bounds.get("sharing") else f"hsg.search.{name}"
-        make = claim(Games(**bounds), id=id, title=title, statement=title)
+        if stability:
+            title, statement = stable_outcome_exists(checked_notion(stability, domain))
+        # The certificate checker knows the properties, but not a user's sharing rule.
+        id = name if domain.has_own_rules else f"hsg.search.{name}"
+        make = claim(domain, id=id, title=title, statement=title)
         what, bounds = make(statement), {}
     elif not isinstance(what, Claim):
         what, bounds = claim(Games(**bounds))(what), {}

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.evaluation import StatementError
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.engines.outcome import Context
 from hsgcheck.engines.supremum import Measure, Supremum, supremum
 from hsgcheck.errors import InputError
@@ -15,11 +17,9 @@ from hsgcheck.options import choice
 from hsgcheck.runtime.deadlines import check_deadline
 from hsgcheck.solvers import solve
 from hsgcheck.verification.attempts import search_on_all_cores
+from hsgcheck.verification.notions import checked_notion
 
-RATIOS: dict[str, Measure] = {
-    "price-of-anarchy": lambda game: solve(game).price_of_anarchy,
-    "price-of-stability": lambda game: solve(game).price_of_stability,
-}
+PRICES = ("price-of-anarchy", "price-of-stability")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ def worst(
     domain: ValuedDomain,
     *,
     lowest: bool = False,
+    stability: str | None = None,
     time_limit: float | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -50,11 +51,20 @@ def worst(
 ) -> Worst:
     """The highest, or `lowest`, value of `ratio`: a name, or a function written like a statement.
 
-    The function may return math.inf, and None for an instance that does not count.
+    The names are "price-of-anarchy" and "price-of-stability", of the outcomes that are stable under
+    the notion `stability`, by default "nash". The function may return math.inf, and None for an
+    instance that does not count.
     """
     if not isinstance(domain, ValuedDomain):
         raise InputError("a worst case needs a domain, such as Games(agents=4, skills=3)")
-    measure = RATIOS[choice("ratio", ratio, RATIOS)] if isinstance(ratio, str) else ratio
+    measure: Measure
+    if isinstance(ratio, str):
+        field = choice("ratio", ratio, PRICES).replace("-", "_")
+        measure = partial(_price, field, checked_notion(stability or "nash", domain))
+    elif stability:
+        raise InputError("stability: your own ratio states its notion itself")
+    else:
+        measure = ratio
     configured = domain.configured(domain.settings("standard"))
 
     def engine(context: Context) -> None:
@@ -72,3 +82,7 @@ def worst(
     value = -value if lowest and value else value
     cut_short = str(attempt.job.error or "")
     return attempt.conclude(Worst(value, instance, complete, attained, scope, cut_short), complete)
+
+
+def _price(field: str, notion: str, game: AnyGame) -> Fraction | float | None:
+    return getattr(solve(game, stability=notion, time_limit=None), field)

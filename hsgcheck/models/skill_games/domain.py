@@ -1,10 +1,10 @@
 """All hedonic skill games within some bounds."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from itertools import combinations, permutations, product
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -15,20 +15,21 @@ from hsgcheck.checking.domains import (
     is_numbered,
     listed_values,
 )
-from hsgcheck.checking.registry import read_instance
+from hsgcheck.checking.registry import DEFAULT_MODEL, Document, kind_in, read_instance
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
 from hsgcheck.masks import mask_of
-from hsgcheck.models.skill_games import traced_solvers  # noqa: F401  (it registers with the solvers)
+from hsgcheck.models.interface.model import Model
 from hsgcheck.models.skill_games.family import GameFamily
+from hsgcheck.models.skill_games.file import read_game
 from hsgcheck.models.skill_games.generate import random_game, skill_names
 from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.sharing import Sharing, with_sharing
+from hsgcheck.models.skill_games.sharing import EQUATION_1, Sharing, checked_sharing, rule_name
 from hsgcheck.models.skill_games.skill_structures import skill_sets, skill_structures
-from hsgcheck.models.skill_games.traced import TracedGame  # noqa: F401
+from hsgcheck.text import folded
 
 MAX_AGENTS, MAX_SKILLS, MAX_TASKS = 16, 6, 63
-GRID_VALUES, GRID_TASKS = (1, 2, 3, Fraction(1, 2)), 2
+GRID_VALUES, GRID_TASKS = (Fraction(1), Fraction(2), Fraction(3), Fraction(1, 2)), 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,11 +37,15 @@ class Games(ValuedDomain):
     """Games with at most `agents` agents, `skills` skills and `tasks` tasks.
 
     `coalitions` is q, or None for every q from `least_coalitions` to n. `values` limits the task
-    values to a list. `where` is a filter, and `sharing` replaces Eq 1.
+    values to a list. `where` is a filter, and `sharing` is a rule as for `Game`.
 
     Skills are named a, b, c, ..., and a task may need one that nobody holds. Tasks need different
     skill sets, as two that need the same act as one. Agents and tasks come in every order, unless
     `up_to_renaming` says that one order and naming is to stand for all.
+
+    `model` is a subclass of CoalitionModel or StrategicModel, or "additive", "symmetric-additive",
+    "fractional" or "symmetric-fractional". Such games take only `agents`, `coalitions` (by default
+    n), `values` and `where`.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "skills", "tasks", "values"})
@@ -49,6 +54,7 @@ class Games(ValuedDomain):
     VALUES: ClassVar[str] = "all positive values of distinct tasks"
     ORDER: ClassVar[str] = "agents, then skills, then tasks"
 
+    model: str | type[Model] = DEFAULT_MODEL
     agents: int = 4
     skills: int = 3
     tasks: int | None = None
@@ -56,7 +62,17 @@ class Games(ValuedDomain):
     least_coalitions: int = 1
     singleton_agents: bool = False
     singleton_tasks: bool = False
-    sharing: Sharing | None = None
+    sharing: str | Sharing = EQUATION_1
+
+    def __new__(cls, **bounds: Any) -> Self:
+        model = bounds.get("model", DEFAULT_MODEL)
+        if isinstance(model, str) and folded(model) == DEFAULT_MODEL:
+            return super().__new__(cls)
+        from hsgcheck.models.interface.domain import ModelGames
+
+        for name in sorted(bounds.keys() - {field.name for field in fields(ModelGames)}):
+            raise InputError(f"{name}: only skill games have this bound")
+        return cast(Self, ModelGames(**bounds))
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
         checked = dict(settings)
@@ -67,6 +83,7 @@ class Games(ValuedDomain):
             if checked[name] is not None or name not in ("tasks", "coalitions"):
                 with located(name):
                     checked[name] = to_whole(checked[name], 1, most)
+        checked["sharing"] = checked_sharing(checked.get("sharing", self.sharing))
         checked["values"] = listed_values(checked["values"], positive=True)
         return replace(self, **checked)
 
@@ -78,7 +95,7 @@ class Games(ValuedDomain):
             f"n ≤ {self.agents}, k ≤ {self.skills}": True,
             f"m ≤ {self.tasks}": self.tasks,
             f"q = {self.coalitions}" if self.coalitions else f"{least}q ≤ n": True,
-            "another sharing rule": self.sharing,
+            f"sharing by {rule_name(self.sharing)}": self.sharing != EQUATION_1,
             "filtered": self.where,
         }
         return ", ".join(text for text, applies in parts.items() if applies)
@@ -89,7 +106,7 @@ class Games(ValuedDomain):
             and instance.coalitions in self.coalition_counts(len(instance.agents))
             and len(instance.agents) <= self.agents
             and set(instance.skills) <= set(skill_names((1 << self.skills) - 1))
-            and instance.structure.rule is self.sharing
+            and instance.sharing == self.sharing
             and len({task.skills for task in instance.tasks}) == len(instance.tasks)
             and is_numbered(instance.agents)
             and is_numbered(instance.tasks)
@@ -111,18 +128,17 @@ class Games(ValuedDomain):
         )
         return instance.coalitions, *min(forms)
 
-    def read(self, document: dict[str, Any]) -> Any:
-        if self.sharing is None:
-            return read_instance(document)
-        game = read_instance({key: item for key, item in document.items() if key != "sharing"})
-        return self._under_rule(game) if isinstance(game, Game) else game
+    def read(self, document: Document) -> Any:
+        if callable(self.sharing) and kind_in(document) == "hsg":
+            return read_game(document, self.sharing)
+        return read_instance(document)
 
     def _under_rule(self, game: Game) -> Game:
-        return with_sharing(game, self.sharing)
+        return Game(game.agents, game.tasks, game.coalitions, sharing=self.sharing)
 
     @property
     def has_own_rules(self) -> bool:
-        return self.sharing is not None
+        return callable(self.sharing)
 
     def coalition_counts(self, agents: int) -> range:
         """The paper requires q <= n."""
@@ -207,7 +223,8 @@ class Games(ValuedDomain):
             singleton_tasks=self.singleton_tasks,
             values=self.values or task_values() | wide_values(),
             unheld_skills=True,
-        ).map(self._under_rule)
+            sharing=self.sharing,
+        )
 
     def sample(self, rng: np.random.Generator) -> Game:
         """A random game in which some task can be performed. The filter is not applied."""

@@ -13,7 +13,7 @@ import numpy as np
 from hsgcheck.masks import bits, mask_of
 from hsgcheck.models.skill_games.generate import skill_names
 from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.sharing import Sharing, with_sharing
+from hsgcheck.models.skill_games.sharing import Sharing
 from hsgcheck.models.skill_games.traced import TracedGame
 from hsgcheck.symbolic.probe import Aspect, Constraint
 
@@ -32,7 +32,8 @@ class GameFamily:
     most_parts: int
     letters: int
     values: Sequence[Fraction] | None
-    sharing: Sharing | None
+    sharing: str | Sharing
+    signed = False
 
     @property
     def width(self) -> int:
@@ -110,12 +111,11 @@ class GameFamily:
         return self.instance([Fraction(1)] * len(self.tasks))
 
     def symbolic(self, values: Sequence[Fraction]) -> TracedGame:
-        return TracedGame(self._with_all_tasks.with_values(values), symbolic=True)
+        return TracedGame(self._with_all_tasks.with_values(values), has_variables=True)
 
     def instance(self, values: Sequence[Fraction | int]) -> Game:
         tasks = [(skill_names(needs), v) for needs, v in zip(self.tasks, values, strict=True) if v]
-        game = Game(map(skill_names, self.agents), tasks, self.coalitions)
-        return with_sharing(game, self.sharing)
+        return Game(map(skill_names, self.agents), tasks, self.coalitions, sharing=self.sharing)
 
 
 def _orders(agents: tuple[int, ...]) -> Iterator[tuple[int, ...]]:

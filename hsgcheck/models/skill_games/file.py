@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from hsgcheck.checking.registry import Document
 from hsgcheck.errors import InputError
 from hsgcheck.exact import written
 from hsgcheck.formats.schema import (
@@ -16,6 +17,7 @@ from hsgcheck.formats.schema import (
     require_distinct,
 )
 from hsgcheck.models.skill_games.model import LIMITS, Agent, Game, Task
+from hsgcheck.models.skill_games.sharing import EQUATION_1, Sharing, rule_name
 
 
 class _Agent(Section):
@@ -37,12 +39,13 @@ class _Game(Section):
     tasks: Annotated[list[_Task], at_most(LIMITS["tasks"])]
 
 
-def read_game(document: Any) -> Game:
+def read_game(document: Document, rule: Sharing | None = None) -> Game:
+    """`rule` is the function that the file names, if it names one."""
     file = _Game.read(document)
-    if file.sharing:
+    if file.sharing.startswith("function ") and rule is None:
         raise InputError(
-            f"sharing: this game shares values by the rule {file.sharing!r}, which only the code "
-            "of its claim defines; `hsgcheck recheck --claims FILE.py` checks it"
+            f"sharing: this game shares values by the {file.sharing}, which only its code "
+            "defines; `hsgcheck recheck --claims FILE.py` checks a certificate of it"
         )
     owners = [
         (f"{field}[{index}]", owner)
@@ -58,6 +61,7 @@ def read_game(document: Any) -> Game:
         [Agent(_trimmed(agent.skills), agent.name.strip()) for agent in file.agents],
         [Task(_trimmed(task.skills), task.value, task.name.strip()) for task in file.tasks],
         file.coalitions,
+        sharing=rule or file.sharing or None,
     )
 
 
@@ -70,10 +74,9 @@ def game_document(game: Game) -> dict[str, Any]:
         named = {} if owner.name == str(index + 1) else {"name": owner.name}
         return named | {"skills": sorted(owner.skills)}
 
-    rule = game.structure.rule
     return {
         "kind": "hsg",
-        **({"sharing": getattr(rule, "__name__", type(rule).__name__)} if rule else {}),
+        **({} if game.sharing == EQUATION_1 else {"sharing": rule_name(game.sharing)}),
         "coalitions": game.coalitions,
         "agents": [entry(index, agent) for index, agent in enumerate(game.agents)],
         "tasks": [

@@ -1,20 +1,27 @@
 """The hedonic skill game and its utilities (Eq 1)."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
-from itertools import product
-from operator import mul
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from hsgcheck.concepts.profiles import Move, Profile, members_of, partitions
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
-from hsgcheck.listing import Listing
-from hsgcheck.models.skill_games.shapes import shapes
+from hsgcheck.masks import mask_of
+from hsgcheck.models.skill_games.rules import SkillRules
+from hsgcheck.models.skill_games.sharing import (
+    EQUATION_1,
+    NAMED_RULES,
+    SharedStructure,
+    Sharing,
+    checked_sharing,
+)
 from hsgcheck.models.skill_games.structure import Structure
-from hsgcheck.notebook import Displayed
+
+if TYPE_CHECKING:
+    from hsgcheck.concepts.solvers import Solvers
 
 LIMITS = {"agents": 500, "coalitions": 500, "skills": 500, "tasks": 20_000}
 
@@ -32,8 +39,13 @@ class Task:
     name: str = ""
 
 
-class Game(Displayed):
+class Game(AnyGame):
     """Agents with skills pick one of `coalitions` (q) labels and share what their coalition earns.
+
+    A coalition performs every task whose skills it holds. By default, "equation-1", a task's value
+    is split equally among its skills, and each part among that skill's holders. `sharing` can also
+    be "equal-split", "shapley", or a function `(task, own, others)` of sets of skills that gives
+    a member's fraction.
 
     >>> chase = Game([["a"], ["a", "b"]], [(["a", "b"], 1)], coalitions=2)
     >>> chase.utilities([0, 0])
@@ -45,6 +57,8 @@ class Game(Displayed):
         agents: Iterable[Agent | Iterable[str]],
         tasks: Iterable[Task | tuple[Iterable[str], Any]],
         coalitions: int | None = None,
+        *,
+        sharing: str | Sharing | None = None,
     ) -> None:
         self._agents = tuple(_agent(index, agent) for index, agent in enumerate(agents))
         self._tasks = tuple(_task(index, task) for index, task in enumerate(tasks))
@@ -61,7 +75,13 @@ class Game(Displayed):
             self._coalitions = to_whole(labels, 1, LIMITS["coalitions"])
         bit = {skill: 1 << index for index, skill in enumerate(self._skills)}
         masks = tuple([sum(map(bit.__getitem__, owner.skills)) for owner in owners])
-        self.structure = Structure(masks[: len(self._agents)], masks[len(self._agents) :])
+        held, needed = masks[: len(self._agents)], masks[len(self._agents) :]
+        self._sharing = EQUATION_1 if sharing is None else checked_sharing(sharing)
+        if self._sharing == EQUATION_1:
+            self.structure = Structure(held, needed)
+        else:
+            rule = self._sharing if callable(self._sharing) else NAMED_RULES[self._sharing]
+            self.structure = SharedStructure(held, needed, self._skills, rule)
 
     @property
     def agents(self) -> tuple[Agent, ...]:
@@ -79,6 +99,10 @@ class Game(Displayed):
     def coalitions(self) -> int:
         return self._coalitions
 
+    @property
+    def sharing(self) -> str | Sharing:
+        return self._sharing
+
     @cached_property
     def whole_values(self) -> tuple[list[int], int]:
         """The task values as integers, and the denominator they share."""
@@ -95,116 +119,35 @@ class Game(Displayed):
         """The same game with other task values. It shares what was worked out from the skills."""
         game = object.__new__(type(self))
         game._agents, game._skills, game._coalitions = self._agents, self._skills, self._coalitions
-        game.structure = self.structure
+        game.structure, game._sharing = self.structure, self._sharing
         game._tasks = tuple(
             Task(task.skills, value, task.name)
             for task, value in zip(self._tasks, values, strict=True)
         )
         return game
 
-    def profile(self, labels: Iterable[object]) -> Profile:
-        """`labels` as a profile of this game, or an error that names the agent at fault."""
-        profile: tuple[Any, ...] = tuple(labels)
-        self.require_one_per_agent(profile)
-        if all(type(label) is int and 0 <= label < self.coalitions for label in profile):
-            return profile
-        return tuple(self.label(agent, label) for agent, label in enumerate(profile))
-
-    def label(self, agent: int, label: object) -> int:
-        with located(f"label of agent {self.agents[agent].name}"):
-            return to_whole(label, 0, self.coalitions - 1)
-
-    def require_one_per_agent(self, entries: Sequence[object]) -> None:
-        if len(entries) != len(self.agents):
-            raise InputError(
-                f"a profile needs one entry per agent: {len(self.agents)}, not {len(entries)}"
-            )
-
-    def shapes(self) -> list[Profile]:
-        """One profile per partition up to swapping agents of equal skills."""
-        return shapes(self.structure.agents, self.coalitions)
-
-    def profiles(self) -> Iterator[Profile]:
-        """All q^n pure profiles."""
-        return Listing(partial(product, range(self.coalitions), repeat=len(self.agents)))
-
-    def partitions(self) -> Iterator[Profile]:
-        """One profile per partition. Labels are interchangeable, so these stand for all."""
-        return Listing(partial(partitions, len(self.agents), self.coalitions))
-
-    def moves(self, profile: Iterable[int]) -> list[Move]:
-        """Every change of label by one agent."""
-        before = self.profile(profile)
-        return [
-            Move(before, agent, label)
-            for agent, current in enumerate(before)
-            for label in range(self.coalitions)
-            if label != current
-        ]
-
-    def utility(self, profile: Iterable[int], agent: int) -> Fraction:
-        """u_i(x), where `agent` is a position in `agents`."""
-        labels = self.profile(profile)
-        return self.share(members_of(labels, labels[agent]), agent)
-
-    def utilities(self, profile: Iterable[int]) -> tuple[Fraction, ...]:
-        labels = self.profile(profile)
-        return tuple(self.utility(labels, agent) for agent in range(len(labels)))
-
-    def welfare(self, profile: Iterable[int]) -> Fraction:
-        """SW(x), the sum of the utilities."""
-        first, *others = self.utilities(profile)
-        return sum(others, first)
-
-    def gain(self, move: Move) -> Fraction:
-        """What the moving agent gains."""
-        before, agent = self.profile(move.profile), move.agent
-        joined = members_of(self.profile(move.after), move.label)
-        return self.share(joined, agent) - self.share(members_of(before, before[agent]), agent)
-
-    def gap(self, profile: Iterable[int]) -> Fraction:
-        """The most that one agent can gain by changing its label. It is 0 at an equilibrium."""
-        gains = (
-            self.share(joined, agent) - self.share(left, agent)
-            for agent, left, joined in self._distinct_moves(self.profile(profile))
-        )
-        return max([Fraction(0), *gains])
-
-    def _distinct_moves(self, profile: Profile) -> Iterator[tuple[int, int, int]]:
-        """Each mover, with the coalition that it leaves and the one that it then is in."""
-        coalitions = {members_of(profile, label) for label in range(self.coalitions)}
-        # Agents of equal skills in one coalition have the same moves.
-        places = zip(profile, self.structure.agents, strict=True)
-        for agent in {place: agent for agent, place in enumerate(places)}.values():
-            left = members_of(profile, profile[agent])
-            yield from ((agent, left, other | 1 << agent) for other in coalitions - {left})
+    @property
+    def agent_names(self) -> Sequence[str]:
+        return [agent.name for agent in self._agents]
 
     @cached_property
-    def least_pure_gap(self) -> Fraction:
-        """The least gap of any pure profile. It is 0 exactly if there is a pure equilibrium."""
-        from hsgcheck.models.skill_games.solvers.pure import stable_partitions
+    def _rules(self) -> SkillRules:
+        return SkillRules(self.structure, self._coalitions, self.whole_values)
 
-        if self.structure.by_equation_1 and any(stable_partitions(self)):
-            return Fraction(0)
-        return min(map(self.gap, self.shapes()))
+    def _solvers(self) -> "Solvers":
+        from hsgcheck.models.skill_games.solvers.tuned import BalancedSolvers, TunedSolvers
 
-    def converges(self, rule: str = "better") -> bool:
-        """Whether every path of "better", "best" or "largest-gain" moves ends."""
-        from hsgcheck.concepts.dynamics import has_cycle
-
-        return not has_cycle(self, rule)
+        if callable(self._sharing):
+            return super()._solvers()
+        return TunedSolvers(self) if self._sharing == EQUATION_1 else BalancedSolvers(self)
 
     def coalition_value(self, members: Iterable[int]) -> Fraction:
         """The value of the tasks that these agents can perform together."""
-        return self._worth(self.structure.performed(sum({1 << agent for agent in members})), 1)
+        return self._rules.worth(self._rules.structure.performed(mask_of(members)), 1)
 
     def share(self, members: int, agent: int) -> Fraction:
         """The agent's utility in the coalition with the bit mask `members`."""
-        return self._worth(*self.structure.share(members, agent))
-
-    def _worth(self, portions: Sequence[int], denominator: int) -> Fraction:
-        values, scale = self.whole_values
-        return Fraction(sum(map(mul, portions, values)), denominator * scale)
+        return self._rules.share(members, agent)
 
     @cached_property
     def max_utility(self) -> Fraction:
@@ -220,12 +163,13 @@ class Game(Displayed):
         return hash(self._identity())
 
     def _identity(self) -> tuple[object, ...]:
-        return self._agents, self._tasks, self._coalitions, self.structure.rule
+        return self._agents, self._tasks, self._coalitions, self._sharing
 
     def __repr__(self) -> str:
         agents = [sorted(agent.skills) for agent in self._agents]
         tasks = [(sorted(task.skills), str(task.value)) for task in self._tasks]
-        return f"Game({agents}, {tasks}, coalitions={self.coalitions})"
+        rule = "" if self._sharing == EQUATION_1 else f", sharing={self._sharing!r}"
+        return f"Game({agents}, {tasks}, coalitions={self.coalitions}{rule})"
 
 
 def _agent(index: int, given: Agent | Iterable[str]) -> Agent:
@@ -258,10 +202,7 @@ def _skills(given: Iterable[str], owners: str, index: int) -> frozenset[str]:
 
 
 def plain_game(given: object) -> Game:
-    """For solvers that need actual values and Eq 1. Inside a claim, that makes it not linear."""
+    """For code that needs a skill game's actual values. Inside a claim, that ends the tracing."""
     if not isinstance(given, Game):
-        raise InputError(f"expected a Game, as `load` gives for a game's file, not {given!r:.40}")
-    game: Game = getattr(given, "concrete", given)
-    if not game.structure.by_equation_1:
-        raise InputError("this solver is for Eq 1, and the game has another sharing rule")
-    return game
+        raise InputError(f"expected a skill game, as `Game` and `load` give, not {given!r:.40}")
+    return given._plain()

@@ -1,113 +1,95 @@
-"""Games whose coalitions share a task's value by a user's rule, solved from the definitions."""
+"""Rules by which a coalition shares the value of a task, other than Eq 1."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from math import perm
+from itertools import combinations
 from numbers import Rational
-from operator import attrgetter, mul
 
-from hsgcheck.concepts.profiles import Profile
+from hsgcheck.errors import InputError, described
 from hsgcheck.exact import over_common_denominator
-from hsgcheck.masks import bits, independent_chances, mask_of
-from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.solvers.gap import Mixed, NashGap, mixed_profile, nash_gap
-from hsgcheck.models.skill_games.solvers.optimum import BestProfile
-from hsgcheck.models.skill_games.solvers.pure import Outcome, PureEquilibria, pure_equilibria
-from hsgcheck.models.skill_games.solvers.solution import Solution, price
-from hsgcheck.models.skill_games.structure import Structure
+from hsgcheck.masks import bits
+from hsgcheck.models.skill_games.structure import MAX_CACHED_PORTIONS, Structure
+from hsgcheck.options import choice
 from hsgcheck.symbolic.probe import primitive
 
 Skills = frozenset[str]
 # From a performed task's skills, a member's, and the other members', to that member's fraction.
 Sharing = Callable[[Skills, Skills, tuple[Skills, ...]], Fraction | int]
 
+EQUATION_1 = "equation-1"
+MAX_SHAPLEY_SKILLS = 16
 
-class VariantStructure(Structure):
-    rule: Sharing
 
-    def __init__(self, game: Game, rule: Sharing) -> None:
-        super().__init__(game.structure.agents, game.structure.tasks)
-        self.rule, self.names = rule, game.skills
+def equal_split(task: Skills, own: Skills, others: tuple[Skills, ...]) -> Fraction:
+    """Equal parts for the members who hold any of the task's skills."""
+    return Fraction(bool(task & own), 1 + sum(bool(task & held) for held in others))
+
+
+def shapley(task: Skills, own: Skills, others: tuple[Skills, ...]) -> Fraction:
+    """The chance that the member completes the task, if the members arrive in random order.
+
+    By inclusion and exclusion over the sets of skills that are still missing: the member is the
+    first to bring one of a set's skills with a chance of one over the number who hold any.
+    """
+    if len(task) > MAX_SHAPLEY_SKILLS:
+        raise InputError(f"the Shapley value is limited to tasks of {MAX_SHAPLEY_SKILLS} skills")
+    total = Fraction(0)
+    for size in range(1, len(task) + 1):
+        for missing in combinations(task, size):
+            if not own.isdisjoint(missing):
+                holders = 1 + sum(not held.isdisjoint(missing) for held in others)
+                total += Fraction((-1) ** (size + 1), holders)
+    return total
+
+
+NAMED_RULES: dict[str, Sharing] = {"equal-split": equal_split, "shapley": shapley}
+
+
+def checked_sharing(given: str | Sharing | None) -> str | Sharing:
+    """A built-in rule's name, or a function."""
+    if callable(given):
+        return given
+    name = "-".join(str(given or EQUATION_1).replace("_", " ").split())
+    return choice("sharing rule", name, [EQUATION_1, *NAMED_RULES])
+
+
+def rule_name(rule: str | Sharing) -> str:
+    """As a file gives it. A function is marked, so that it never passes for a built-in rule."""
+    return f"function {getattr(rule, '__name__', type(rule).__name__)}" if callable(rule) else rule
+
+
+class SharedStructure(Structure):
+    by_equation_1 = False
+
+    def __init__(
+        self, agents: tuple[int, ...], tasks: tuple[int, ...], names: tuple[str, ...], rule: Sharing
+    ) -> None:
+        super().__init__(agents, tasks)
+        self.rule, self.names = rule, names
 
     def share(self, members: int, agent: int) -> tuple[tuple[int, ...], int]:
         """The others come sorted by their skills, so that the rule cannot tell twins apart."""
         held = self.agents[agent], *sorted(self.agents[i] for i in bits(members) if i != agent)
         if held not in self._shares:
+            if len(self._shares) * len(self.tasks) > MAX_CACHED_PORTIONS:
+                self._shares.clear()
             named = cache(lambda mask: frozenset(self.names[skill] for skill in bits(mask)))
             own, *others = map(named, held)
-            with primitive():
-                parts = [
-                    self.rule(named(needs), own, tuple(others)) if performed else 0
-                    for needs, performed in zip(self.tasks, self.performed(members), strict=True)
-                ]
-            if not all(isinstance(part, Rational) for part in parts):
-                raise TypeError("a sharing rule must return an int or a Fraction")
-            whole, denominator = over_common_denominator(map(Fraction, parts))
+            parts = [
+                self._part(named(needs), own, tuple(others)) if performed else Fraction(0)
+                for needs, performed in zip(self.tasks, self.performed(members), strict=True)
+            ]
+            whole, denominator = over_common_denominator(parts)
             self._shares[held] = tuple(whole), denominator
         return self._shares[held]
 
-
-class VariantGame(Game):
-    """The tuned solvers rely on Eq 1, so for this game those below stand in."""
-
-    def __init__(self, game: Game, rule: Sharing) -> None:
-        super().__init__(game.agents, game.tasks, game.coalitions)
-        self.structure = VariantStructure(game, rule)
-
-
-def with_sharing(game: Game, rule: Sharing | None) -> Game:
-    return game if rule is None else VariantGame(game, rule)
-
-
-class _ListedEquilibria(PureEquilibria):
-    def __iter__(self) -> Iterator[Profile]:
-        return filter(self.__contains__, self.game.partitions())
-
-    def __contains__(self, profile: object) -> bool:
-        return isinstance(profile, Iterable) and self.game.gap(profile) == 0
-
-
-@pure_equilibria.register
-def _equilibria(game: VariantGame, *, time_limit: float | None = None) -> PureEquilibria:
-    stable = [Outcome(game.welfare(x), x) for x in game.partitions() if game.gap(x) == 0]
-    profiles = sum(perm(game.coalitions, max(outcome.profile) + 1) for outcome in stable)
-    worst = min(stable, key=attrgetter("welfare"), default=None)
-    best = max(stable, key=attrgetter("welfare"), default=None)
-    return _ListedEquilibria(len(stable), profiles, True, worst, best, game)
-
-
-def variant_optimum(game: VariantGame, *, time_limit: float | None = None) -> BestProfile:
-    profile = max(game.shapes(), key=game.welfare)
-    return BestProfile(game.welfare(profile), profile, True, game.welfare(profile))
-
-
-def variant_solution(game: VariantGame, *, time_limit: float | None = None) -> Solution:
-    pure, best = _equilibria(game), variant_optimum(game)
-    return Solution(pure, best, price(best, pure.worst), price(best, pure.best))
-
-
-def expected_share(game: Game, strategies: Mixed, agent: int, label: int) -> Fraction:
-    """What the agent can expect with this label, while the others draw theirs."""
-    others = [other for other in range(len(strategies)) if other != agent]
-    chances = independent_chances(strategies[other][label] for other in others)
-    shares = (
-        chance * game.share(mask_of([agent, *(others[k] for k in bits(joining))]), agent)
-        for joining, chance in chances.items()
-    )
-    return sum(shares, Fraction(0))
-
-
-@nash_gap.register
-def _gap(game: VariantGame, profile: Iterable[object], *, exact: bool = True) -> NashGap:
-    strategies, labels = mixed_profile(game, profile), range(game.coalitions)
-    options = [
-        [expected_share(game, strategies, agent, label) for label in labels]
-        for agent in range(len(strategies))
-    ]
-    utilities = tuple(
-        sum(map(mul, *pair), Fraction(0)) for pair in zip(strategies, options, strict=True)
-    )
-    gains = tuple(max(row) - utility for row, utility in zip(options, utilities, strict=True))
-    responses = tuple(row.index(max(row)) for row in options)
-    return NashGap(utilities, gains, responses, max(gains), sum(gains, Fraction(0)))
+    def _part(self, task: Skills, own: Skills, others: tuple[Skills, ...]) -> Fraction:
+        try:
+            with primitive():
+                part = self.rule(task, own, others)
+        except Exception as error:
+            raise InputError(f"the sharing rule raised {described(error)}") from error
+        if not isinstance(part, Rational):
+            raise InputError(f"a sharing rule must return an int or a Fraction, not {part!r:.40}")
+        return Fraction(part)

@@ -1,7 +1,6 @@
 """Hypothesis strategies for skill games. They shrink to few agents and small values."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -9,10 +8,10 @@ from typing import Any
 from hypothesis import strategies as st
 
 from hsgcheck.checking.strategies import task_values
-from hsgcheck.concepts.profiles import Profile
 from hsgcheck.masks import mask_of
 from hsgcheck.models.skill_games.generate import skill_names
 from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.skill_games.sharing import Sharing
 
 
 @st.composite
@@ -29,6 +28,7 @@ def games(
     singleton_tasks: bool = False,
     values: Sequence[Any] | st.SearchStrategy[Any] | None = None,
     unheld_skills: bool = False,
+    sharing: str | Sharing | None = None,
 ) -> Game:
     """Games in which no two tasks need the same skills.
 
@@ -53,21 +53,5 @@ def games(
         dict(draw(st.lists(st.tuples(fitted, values), min_size=1, max_size=max_tasks))).items()
     )
     labels = coalitions or draw(st.integers(min_coalitions, len(agents)))
-    return Game(map(skill_names, agents), [(skill_names(needs), v) for needs, v in tasks], labels)
-
-
-def profiles(game: Game) -> st.SearchStrategy[Profile]:
-    """Pure profiles of the game."""
-    return st.tuples(*[st.integers(0, game.coalitions - 1)] * len(game.agents))
-
-
-def mixed_profiles(game: Game) -> st.SearchStrategy[tuple[tuple[Fraction, ...], ...]]:
-    """Rational mixed profiles of the game. They shrink towards pure ones."""
-
-    def strategy(favourite: int, weights: list[int]) -> tuple[Fraction, ...]:
-        total = sum(weights) + 1
-        return tuple(Fraction(w + (label == favourite), total) for label, w in enumerate(weights))
-
-    labels = game.coalitions
-    weights = st.lists(st.integers(0, 6), min_size=labels, max_size=labels)
-    return st.tuples(*[st.builds(strategy, st.integers(0, labels - 1), weights)] * len(game.agents))
+    named = [(skill_names(needs), value) for needs, value in tasks]
+    return Game(map(skill_names, agents), named, labels, sharing=sharing)

@@ -16,7 +16,7 @@ class Structure:
     Utilities are linear in the task values, and `share` gives the coefficients.
     """
 
-    rule: object = None  # a sharing rule that replaces Eq 1
+    by_equation_1 = True
 
     def __init__(self, agents: tuple[int, ...], tasks: tuple[int, ...]) -> None:
         self.agents = agents
@@ -34,10 +34,6 @@ class Structure:
         self.denominator = self.skill_scale * self.holder_scale
         self._shares: dict[tuple[int, ...], tuple[tuple[int, ...], int]] = {}
         self._portions: dict[tuple[int, Rivals], tuple[int, ...]] = {}
-
-    @property
-    def by_equation_1(self) -> bool:
-        return self.rule is None
 
     @cached_property
     def kinds(self) -> tuple[tuple[int, ...], ...]:

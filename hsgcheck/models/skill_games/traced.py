@@ -1,27 +1,26 @@
-"""The game of a traced run: its numbers are quantities.
+"""The skill game of a traced run.
 
-It offers what a plain Game does. Whatever would show the values being tried ends the run, and
-whatever shows the order of agents or tasks, or the names of skills, is recorded.
+Whatever shows the order of agents or tasks, or the names of skills, is recorded.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from functools import cached_property
+from math import inf, prod
+from typing import Any, TypeVar, cast
 
-from hsgcheck.concepts.cycles import converges
-from hsgcheck.concepts.profiles import Move, Profile, members_of
-from hsgcheck.masks import bits
+from hsgcheck.concepts.rules import Mixed
+from hsgcheck.concepts.traced import Traced
+from hsgcheck.exact import over_common_denominator
 from hsgcheck.models.skill_games.model import Agent, Game, Task
-from hsgcheck.models.skill_games.solvers.pure import stable_partitions
+from hsgcheck.models.skill_games.rules import SkillRules
+from hsgcheck.models.skill_games.solvers.deviations import mixed_terms
+from hsgcheck.models.skill_games.solvers.gap import expected_table
 from hsgcheck.models.skill_games.structure import Structure
-from hsgcheck.symbolic.conditions import Condition, handed_out
 from hsgcheck.symbolic.orders import Watched
-from hsgcheck.symbolic.probe import Aspect, Untraceable, current, halt, primitive
-from hsgcheck.symbolic.quantifiers import Cases
-from hsgcheck.symbolic.quantities import Extreme, Linear, Quantity, compare, quantity
-from hsgcheck.symbolic.terms import Call
+from hsgcheck.symbolic.probe import Aspect, current, primitive
+from hsgcheck.symbolic.quantities import Linear, quantity
 
 T = TypeVar("T")
 
@@ -52,61 +51,78 @@ def _watched_form(plain: type[T], order: Aspect) -> type[T]:
 _Agent, _Task = _watched_form(Agent, "agents"), _watched_form(Task, "tasks")
 
 
-class TracedGame(Game):
-    """If `symbolic`, task j's value is variable j, and a task of value 0 counts as absent."""
+class TracedSkillRules(SkillRules):
+    """With variables, task j's value is variable j."""
 
-    def __init__(self, game: Game, symbolic: bool = False) -> None:
-        # The values being tried may guide a search, and must never decide an answer.
-        self._tried, self._symbolic, self._coalitions = game, symbolic, game.coalitions
-        if not game.structure.by_equation_1:
-            current().read.add("skills")  # a sharing rule is given their names
+    def __init__(self, game: Game, has_variables: bool) -> None:
+        super().__init__(game.structure, game.coalitions, game.whole_values, game._rules)
+        self._game, self.has_variables = game, has_variables
 
-    @property
-    def concrete(self) -> Game:
-        """The plain game, for code that needs actual values."""
-        if self._symbolic:
-            halt(Untraceable("it needs the game's actual values"))
-        return self._tried
+    def worth(self, portions: Sequence[int], denominator: int) -> Fraction:
+        if self.has_variables:
+            return cast(Fraction, Linear((0, *portions), denominator))
+        return cast(Fraction, quantity(super().worth(portions, denominator)))
+
+    def task_values(self) -> list[Fraction]:
+        places = range(len(self.structure.tasks))
+        return [self.worth([j == k for k in places], 1) for j in places]
+
+    def expected_payoffs(self, strategies: Mixed) -> list[list[Fraction]]:
+        """By the plain solver's kernel, run uncompiled on quantities."""
+        structure = self.structure
+        if not structure.by_equation_1:
+            return super().expected_payoffs(strategies)
+        pots: dict[int, Fraction] = {}
+        for needs, value in zip(structure.tasks, self.task_values(), strict=True):
+            pots[needs] = pots.get(needs, 0) + value / (needs.bit_count() * structure.holder_scale)
+        chance, certain = zip(*map(over_common_denominator, strategies), strict=True)
+        table = expected_table(self._game, mixed_terms(structure, pots), inf, chance, certain)
+        rows = zip(table, certain, strict=True)
+        return [[u * Fraction(own, prod(certain)) for u in row] for row, own in rows]
+
+
+class TracedGame(Traced, Game):
+    """With variables, a task of value 0 counts as absent."""
+
+    _tried: Game
+    _rules: TracedSkillRules
+
+    def __init__(self, game: Game, has_variables: bool = False) -> None:
+        self._tried, self._coalitions, self._sharing = game, game.coalitions, game.sharing
+        self._rules = TracedSkillRules(game, has_variables)
+        if callable(game.sharing):
+            current().read.add("skills")  # the rule is given their names
 
     @property
     def structure(self) -> Structure:  # type: ignore[override]
-        return self.concrete.structure
+        return self._plain().structure
 
     @property
     def whole_values(self) -> tuple[list[int], int]:  # type: ignore[override]
-        return self.concrete.whole_values
+        return self._plain().whole_values
 
     def with_values(self, values: Iterable[Fraction]) -> Game:
-        return self.concrete.with_values(values)
-
-    def __repr__(self) -> str:
-        return repr(self.concrete)
-
-    def __eq__(self, other: object) -> bool:
-        return other is self or (isinstance(other, Game) and other == self.concrete)
-
-    def __hash__(self) -> int:
-        return instance_hash(self, lambda: self.concrete)
+        return self._plain().with_values(values)
 
     def _identity(self) -> tuple[object, ...]:
-        return self.concrete._identity()
+        return self._plain()._identity()
 
     @cached_property
     def agents(self) -> tuple[Agent, ...]:  # type: ignore[override]
-        if not self._symbolic:
+        if not self._rules.has_variables:
             return self._tried.agents
         agents = (_Agent(agent.skills, agent.name) for agent in self._tried.agents)
         return Watched(agents, "agents", separable=True)
 
-    @cached_property
-    def _values(self) -> tuple[Any, ...]:
-        places = range(len(self._tried.tasks))
-        return tuple(self._worth([j == k for k in places], 1).named("value", j) for j in places)
+    @property
+    def agent_names(self) -> Sequence[str]:
+        return self._tried.agent_names
 
     @cached_property
     def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
-        pairs = list(zip(self._tried.tasks, self._values, strict=True))
-        if not self._symbolic:
+        values = (self._named(x, "value", j) for j, x in enumerate(self._rules.task_values()))
+        pairs = list(zip(self._tried.tasks, values, strict=True))
+        if not self._rules.has_variables:
             return tuple(Task(task.skills, value, task.name) for task, value in pairs)
         with primitive():
             present = [(task.skills, value) for task, value in pairs if value > 0]
@@ -115,118 +131,19 @@ class TracedGame(Game):
 
     @property
     def skills(self) -> tuple[str, ...]:
-        return Watched(self._tried.skills, "skills") if self._symbolic else self._tried.skills
+        skills = self._tried.skills
+        return Watched(skills, "skills") if self._rules.has_variables else skills
 
-    def _worth(self, portions: Sequence[int], denominator: int) -> Any:
-        if self._symbolic:
-            return Linear((0, *portions), denominator)
-        value = self._tried._worth(portions, denominator)
-        return Linear((value.numerator,), value.denominator)
-
-    def _share(self, members: int, agent: int) -> Linear:
-        return self._worth(*self._tried.structure.share(members, agent))
-
-    def share(self, members: int, agent: int) -> Any:
+    def share(self, members: int, agent: int) -> Fraction:
         current().read.add("agents")
-        return self._share(members, agent)
+        return super().share(members, agent)
 
-    def profile(self, labels: Iterable[object]) -> Profile:
-        current().read.add("agents")
-        return self._tried.profile(labels)
-
-    def _partition(self, labels: Iterable[object]) -> Profile:
-        """A profile of which only the coalitions matter, as for its welfare or its gap.
-
-        That singles out no agent if all are together, all are apart, or it is one of
-        `partitions()` that the statement has not looked into.
-        """
-        if isinstance(labels, Watched) and not labels.separable:
-            return self._tried.profile(labels.content())
-        profile = self._tried.profile(labels)
-        return profile if len(set(profile)) in (1, len(profile)) else self.profile(profile)
-
-    def utility(self, profile: Iterable[int], agent: int) -> Any:
-        labels = self.profile(profile)
-        worth = self._share(members_of(labels, labels[agent]), agent)
-        worth.term = Call("utility", (labels, agent % len(labels)))
-        return worth
-
-    def welfare(self, profile: Iterable[int]) -> Any:
-        return self._welfare(self._partition(profile))
-
-    def _welfare(self, profile: Profile) -> Linear:
-        total = Linear((0,), 1)
-        for agent, label in enumerate(profile):
-            total = total.plus(self._share(members_of(profile, label), agent), 1)
-        total.term = Call("welfare", (profile,))
-        return total
-
-    def gain(self, move: Move) -> Any:
-        change: Any = super().gain(move)
-        change.term = Call("gain", move)
-        return change
-
-    def coalition_value(self, members: Iterable[int]) -> Any:
+    def coalition_value(self, members: Iterable[int]) -> Fraction:
         listed = list(members)
         if set(listed) != set(range(len(self.agents))):
             current().read.add("agents")
-        performed = self._tried.structure.performed(sum({1 << agent for agent in listed}))
-        return self._worth(performed, 1).named("coalition_value", listed)
-
-    def shapes(self) -> list[Profile]:
-        current().read.update(("agents", "skills"))
-        return self._tried.shapes()
-
-    def partitions(self) -> Cases[Profile]:
-        return Cases(partial(self._anonymous, self._tried.partitions), self._covering, "agents")
-
-    def profiles(self) -> Cases[Profile]:
-        return Cases(partial(self._anonymous, self._tried.profiles), self._covering, "agents")
-
-    def _anonymous(self, profiles: Callable[[], Iterator[Profile]]) -> Iterator[Profile]:
-        return (Watched(x, "agents") if self._symbolic else x for x in profiles())
-
-    def _covering(self, profiles: list[Profile]) -> Condition:
-        return compare(quantity(1).named("covers_partitions", profiles), "==", 1)
+        return self._named(super().coalition_value(listed), "coalition_value", listed)
 
     @cached_property
-    def max_utility(self) -> Any:
-        def parts() -> Iterator[Quantity]:
-            everyone, share = (1 << len(self.agents)) - 1, self._tried.structure.share
-            coalitions = range(1, everyone + 1) if self.coalitions > 1 else [everyone]
-            distinct = dict.fromkeys(share(c, i) for c in coalitions for i in bits(c))
-            return (self._worth(*portions) for portions in distinct)
-
-        known = None if self._symbolic else lambda: self._tried.max_utility
-        return Extreme(parts, True, Call("max_utility"), known=known)
-
-    def gap(self, profile: Iterable[int]) -> Any:
-        return self._gap(self._partition(profile))
-
-    def _gap(self, profile: Profile) -> Extreme:
-        def parts() -> Iterator[Quantity]:
-            yield quantity(0)
-            for agent, left, joined in self._tried._distinct_moves(profile):
-                yield self._share(joined, agent).plus(self._share(left, agent), -1)
-
-        return Extreme(parts, True, Call("gap", (profile,)))
-
-    @cached_property
-    def least_pure_gap(self) -> Any:
-        def likely() -> Iterator[Quantity]:
-            if self._tried.structure.by_equation_1:
-                yield from map(self._gap, stable_partitions(self._tried))
-
-        every = self._tried.shapes
-        return Extreme(lambda: map(self._gap, every()), False, Call("least_pure_gap"), likely)
-
-    def converges(self, rule: str = "better") -> Any:
-        return handed_out(converges(self._tried, self._share, rule))
-
-
-def instance_hash(traced: object, plain: Callable[[], object]) -> int:
-    """A traced instance is one run's view, so a cache keyed by it never outlives the run.
-
-    Only a statement that holds instances of its own could look it up among them.
-    """
-    return hash(plain()) if current().holds_instances else object.__hash__(traced)
+    def max_utility(self) -> Fraction:
+        return self._named(self._extreme(self._rules.payoffs, is_largest=True), "max_utility")

@@ -53,6 +53,7 @@ class ProblemFamily:
     allowed: Sequence[Fraction] | None
     any_order: bool
     most_parts = None
+    signed = False
 
     @property
     def width(self) -> int:

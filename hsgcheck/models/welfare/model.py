@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from typing import TYPE_CHECKING
 
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
@@ -15,6 +16,9 @@ from hsgcheck.notebook import Displayed
 from hsgcheck.symbolic.functions import smallest
 from hsgcheck.symbolic.probe import primitive
 from hsgcheck.symbolic.quantities import named
+
+if TYPE_CHECKING:
+    from hsgcheck.models.welfare.solvers.optimum import ProblemSolvers
 
 LIMITS = {"agents": 500, "items": 2000}
 MAX_QUOTA = 10**9
@@ -139,6 +143,11 @@ class Problem(Displayed):
         agents, bundles = range(len(self._agents)), range(1 << len(self._items))
         table = [[given.get((agent, bundle), 0) for bundle in bundles] for agent in agents]
         return named(least, "worst_greedy", slack, table)
+
+    def _solvers(self) -> "ProblemSolvers":
+        from hsgcheck.models.welfare.solvers.optimum import ProblemSolvers
+
+        return ProblemSolvers(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Problem) and self._identity() == other._identity()

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
-from hsgcheck.concepts.traced_results import TracedResult
+from hsgcheck.concepts.traced_results import TracedResult, instance_hash
 from hsgcheck.masks import bits
-from hsgcheck.models.skill_games.traced import instance_hash
 from hsgcheck.models.welfare.model import Allocation, Problem, full_bundles, positions
+from hsgcheck.models.welfare.solvers.optimum import ProblemSolvers, best_allocation
 from hsgcheck.models.welfare.valuations import Valuation
-from hsgcheck.solvers import ProblemSolution, optimum, solve
+from hsgcheck.runtime.deadlines import Deadline
 from hsgcheck.symbolic.conditions import Condition
 from hsgcheck.symbolic.probe import Untraceable, current, halt
 from hsgcheck.symbolic.quantifiers import Cases
@@ -28,14 +28,13 @@ class TracedProblem(Problem):
         self._tried, self._symbolic = problem, formula is not None
         self._items, self._place, self._agents = problem.items, problem._place, problem.agents
         if formula:
-            unknown = cast(Valuation, TracedResult(lambda: self.concrete))
+            unknown = cast(Valuation, TracedResult(self._plain))
             self._agents = tuple(replace(agent, valuation=unknown) for agent in problem.agents)
         worth = formula or (lambda *query: quantity(problem.worth(*query)))
         self._worth = cache(lambda i, b: worth(i, b).named("value", i, tuple(bits(b))))
         current().read.add("agents")  # there are few orders of quotas, so all are tried
 
-    @property
-    def concrete(self) -> Problem:
+    def _plain(self) -> Problem:
         """The plain problem, for code that needs actual values."""
         if self._symbolic:
             halt(Untraceable("it needs the problem's actual values"))
@@ -43,13 +42,16 @@ class TracedProblem(Problem):
 
     @property
     def forms(self) -> Any:  # type: ignore[override]
-        return self.concrete.forms
+        return self._plain().forms
+
+    def _solvers(self) -> ProblemSolvers:
+        return _TracedSolvers(self)
 
     def __eq__(self, other: object) -> bool:
-        return other is self or (isinstance(other, Problem) and other == self.concrete)
+        return other is self or (isinstance(other, Problem) and other == self._plain())
 
     def __hash__(self) -> int:
-        return instance_hash(self, lambda: self.concrete)
+        return instance_hash(self, self._plain)
 
     def worth(self, agent: int, bundle: int) -> Any:
         return self._worth(range(len(self.agents))[agent], bundle)
@@ -65,20 +67,23 @@ class TracedProblem(Problem):
         return Cases(self._tried.allocations, covering, "agents")
 
 
+class _TracedSolvers(ProblemSolvers):
+    problem: TracedProblem
+
+    def optimum(self, deadline: Deadline) -> Any:
+        return TracedBestAllocation(self.problem)
+
+
 class TracedBestAllocation(TracedResult):
     complete = True
 
     def __init__(self, problem: TracedProblem) -> None:
-        super().__init__(lambda: optimum(problem.concrete))
+        super().__init__(lambda: best_allocation(problem._plain()))
         tried = problem._tried
         self.bound = self.welfare = Extreme(
             lambda: map(problem.total, full_bundles(tried.quotas, len(tried.items))),
             True,
             Call("optimum"),
-            likely=lambda: [quantity(problem.welfare(optimum(tried).bundles))],
-            known=None if problem._symbolic else lambda: optimum(tried).welfare,
+            likely=lambda: [quantity(problem.welfare(best_allocation(tried).bundles))],
+            known=None if problem._symbolic else lambda: best_allocation(tried).welfare,
         )
-
-
-optimum.register(TracedProblem, TracedResult.unless_options(optimum, TracedBestAllocation))
-solve.register(TracedProblem, lambda problem, **_: ProblemSolution(optimum(problem)))

@@ -66,7 +66,7 @@ def by_round(found: Findings) -> Iterator[Evidence]:
         regrets.append(mean_series(name, marks.tolist(), means[:, 0]))
         welfares.append(mean_series(name, marks.tolist(), means[:, 1]))
         ends.append(means[:, :, -1] * (-1, 1))
-    best = [[optimum(game).welfare] * len(marks) for game in games]
+    best = [[float(optimum(game).welfare)] * len(marks) for game in games]
     welfares.append(mean_series("optimum", marks.tolist(), best, "bound"))
     wins = sum(map(leads, np.array(ends[:3]).transpose(1, 0, 2)))
     low, high = failure_interval(wins, len(games))

@@ -82,4 +82,5 @@ def price_of_anarchy(game: Game, *, most: Fraction = Fraction(5, 4)) -> Truth:
     With singleton tasks, $q = 2$, $n \le 4$ and $k \le 3$, every pure equilibrium has at least
     $4/5$ of the optimal welfare.
     """
-    return solve(game).price_of_anarchy <= most
+    price = solve(game).price_of_anarchy
+    return price is not None and price <= most

@@ -13,7 +13,7 @@ def highest_utility(game: Game) -> Fraction:
     """Branch and bound: a partner helps only by bringing a new skill, and otherwise dilutes."""
     structure = game.structure
     if not structure.by_equation_1:
-        return max(max(game.utilities(profile)) for profile in game.shapes())
+        return max(max(game.utilities(profile)) for profile in game._rules.representatives())
     everyone = (1 << len(game.agents)) - 1
     if game.coalitions == 1:
         return max(game.share(everyone, kind[0]) for kind in structure.kinds)

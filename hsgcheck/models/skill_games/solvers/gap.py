@@ -1,19 +1,17 @@
 """The exact Nash gap of a pure or mixed profile."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import singledispatch
 from math import prod
 from operator import mul
 from typing import Any
 
 import numpy as np
 
-from hsgcheck.errors import InputError, located
-from hsgcheck.exact import ROUNDING, over_common_denominator, to_fraction
-from hsgcheck.models.skill_games.model import Game, plain_game
+from hsgcheck.concepts.solutions import NashGap
+from hsgcheck.exact import ROUNDING, over_common_denominator
+from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.skill_games.solvers.arrays import skill_matrix, skill_pots, splits
 from hsgcheck.models.skill_games.solvers.deviations import (
     MixedTerms,
@@ -21,32 +19,12 @@ from hsgcheck.models.skill_games.solvers.deviations import (
     mixed_terms,
     pure_deviations,
 )
-from hsgcheck.notebook import Displayed
-
-Mixed = tuple[tuple[Fraction, ...], ...]
 
 
-@dataclass(frozen=True)
-class NashGap(Displayed):
-    """`gap` is the largest of the agents' `gains` from a best response, `nash_conv` their sum."""
-
-    utilities: tuple[Fraction, ...]
-    gains: tuple[Fraction, ...]
-    best_responses: tuple[int, ...]
-    gap: Fraction
-    nash_conv: Fraction
-
-
-@singledispatch
-def nash_gap(game: Game, profile: Iterable[Any], *, exact: bool = True) -> NashGap:
-    """Each entry of `profile` is a label, or a list with a probability per label.
-
-    With `exact=False` the result is in floats, and much quicker for large games.
-    """
-    game = plain_game(game)
+def gap_by_kernel(game: Game, profile: Iterable[object], exact: bool) -> NashGap:
     if not exact:
         return _in_floats(game, profile)
-    chance, certain = zip(*map(over_common_denominator, mixed_profile(game, profile)), strict=True)
+    chance, certain = zip(*map(over_common_denominator, game.mixed_profile(profile)), strict=True)
     if (everyone := prod(certain)) == 1:
         table = _pure_table(game, skill_pots(game), [row.index(1) for row in chance])
     else:
@@ -84,7 +62,7 @@ def _in_floats(game: Game, profile: Any) -> NashGap:
         chance = np.ascontiguousarray(profile, float)
     plain = chance.shape == (agents, game.coalitions) and chance.min() >= 0
     if not (plain and abs(chance.sum(axis=1) - 1).max() <= float(ROUNDING)):
-        chance = np.array(mixed_profile(game, profile), float)
+        chance = np.array(game.mixed_profile(profile), float)
     table, split = np.empty_like(chance), 1 / np.maximum(np.arange(agents + 2), 1)
     mixed_deviations.compiled(chance, np.ones(agents), *game.derived(float_terms), split, table)
     gains: Any = (chance * (table.max(axis=1, keepdims=True) - table)).sum(axis=1).tolist()
@@ -126,32 +104,3 @@ def expected_table(
     arrays = np.array(list(place), dtype).T.copy(), np.array(certain, dtype), *terms[:2]
     kernel(*arrays, terms.weights.astype(dtype), splits(game, dtype), table)
     return table[:, [place[column] for column in columns]].tolist()
-
-
-def mixed_profile(game: Game, profile: Iterable[Any]) -> Mixed:
-    """`profile` as exact distributions, or an error that names the agent at fault."""
-    if isinstance(profile, str | Mapping) or not isinstance(profile, Iterable):
-        raise InputError("a profile is a list with a label, or a list of probabilities, per agent")
-    entries = list(profile)
-    game.require_one_per_agent(entries)
-    return tuple(_strategy(game, agent, entry) for agent, entry in enumerate(entries))
-
-
-def _strategy(game: Game, agent: int, entry: Any) -> tuple[Fraction, ...]:
-    if isinstance(entry, str) or not isinstance(entry, Sequence | np.ndarray):
-        label, never = game.label(agent, entry), (Fraction(0),)
-        return (*never * label, Fraction(1), *never * (game.coalitions - label - 1))
-    with located(f"strategy of agent {game.agents[agent].name}"):
-        chances = tuple(map(to_fraction, entry))
-        if len(chances) != game.coalitions:
-            raise InputError(f"expected {game.coalitions} probabilities, not {len(chances)}")
-        whole, denominator = over_common_denominator(chances)
-        if min(whole) < 0:
-            if min(chances) < -ROUNDING:
-                raise InputError(f"the probability {min(chances)} is negative")
-            chances = tuple(max(chance, Fraction(0)) for chance in chances)
-            whole, denominator = over_common_denominator(chances)
-        total: Any = 1 if sum(whole) == denominator else Fraction(sum(whole), denominator)
-        if total != 1 and abs(total - 1) > ROUNDING:
-            raise InputError(f'the probabilities sum to {total}, not 1; write thirds as "1/3"')
-    return chances if total == 1 else tuple(chance / total for chance in chances)

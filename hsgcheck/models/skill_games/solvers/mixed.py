@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from hsgcheck.concepts.rules import Mixed
 from hsgcheck.models.skill_games.model import Game, plain_game
-from hsgcheck.models.skill_games.solvers.gap import Mixed
 from hsgcheck.models.skill_games.solvers.support_solver import (
     Answer,
     Chance,

@@ -2,37 +2,25 @@
 
 from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
 from math import prod
 from operator import itemgetter, or_
 
 from hsgcheck.concepts.profiles import Profile
+from hsgcheck.concepts.solutions import BestProfile, Outcome
 from hsgcheck.engines.integer_programs import credible_bound, maximise, unit_for
 from hsgcheck.masks import bits
 from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.skill_games.solvers.arrays import skill_pots
 from hsgcheck.models.skill_games.solvers.crowds import filled
 from hsgcheck.models.skill_games.solvers.packing import best_packing
-from hsgcheck.models.skill_games.solvers.pure import Outcome
 from hsgcheck.models.skill_games.solvers.table import BlockTable, table_within
-from hsgcheck.notebook import Displayed
 from hsgcheck.runtime.deadlines import Deadline
 
 QUICK_PACKING, MAX_PACKING_ENTRIES, MAX_TEAMS = 2 * 10**8, 2**25, 100_000
 
 Team = tuple[int, ...]  # different kinds of agent, one of each
-
-
-@dataclass(frozen=True)
-class BestProfile(Displayed):
-    """No profile beats `bound`. The search is `complete` if `welfare` meets it."""
-
-    welfare: Fraction
-    profile: Profile
-    complete: bool
-    bound: Fraction
 
 
 def best_profile(game: Game, deadline: Deadline, table: BlockTable | None = None) -> BestProfile:
@@ -59,10 +47,8 @@ def rough_profile(game: Game) -> BestProfile:
     return BestProfile(welfare, together, welfare == bound, bound)
 
 
-def improved_by(game: Game, best: BestProfile, other: Outcome | None) -> BestProfile:
+def improved_by(game: Game, best: BestProfile, other: Outcome) -> BestProfile:
     """Take in a profile that was found some other way. If it beats the bound, that was false."""
-    if other is None or other.welfare <= best.welfare:
-        return best
     bound = best.bound if other.welfare <= best.bound else _ceiling(game)
     return BestProfile(other.welfare, other.profile, other.welfare == bound, bound)
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from hsgcheck.models.skill_games.solvers.pure import Outcome
+from hsgcheck.concepts.solutions import Outcome
 from hsgcheck.models.skill_games.solvers.table import BlockTable
 from hsgcheck.runtime.compiling import Kernel
 from hsgcheck.runtime.deadlines import Deadline

@@ -3,9 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import singledispatch
 from itertools import combinations, groupby, repeat
 from math import factorial, perm, prod
 from typing import Any
@@ -13,82 +11,20 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.concepts.profiles import Profile, from_blocks
-from hsgcheck.errors import InputError
-from hsgcheck.models.skill_games.model import Game, plain_game
+from hsgcheck.concepts.solutions import OneEquilibrium, Outcome, PureEquilibria
+from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.skill_games.solvers.crowds import Crowds
-from hsgcheck.models.skill_games.solvers.gap import nash_gap
 from hsgcheck.models.skill_games.solvers.stable_search import stable_batches
 from hsgcheck.models.skill_games.solvers.table import BlockTable, table_within
 from hsgcheck.models.skill_games.solvers.wandering import wander
-from hsgcheck.notebook import Displayed
-from hsgcheck.options import deadline_within
 from hsgcheck.runtime.compiling import Kernel
-from hsgcheck.runtime.deadlines import Deadline, before_answering, check_deadline
+from hsgcheck.runtime.deadlines import Deadline, check_deadline
 
 FIRST_STARTS = 5
-MAX_SORTED = 100_000  # more partitions than this are listed lazily, in no set order
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """A profile with its welfare."""
-
-    welfare: Fraction
-    profile: Profile
-
-
-@dataclass(frozen=True)
-class PureEquilibria(Displayed):
-    """Counts with agents distinct, and the equilibria of least and most welfare.
-
-    Iterating gives one profile per stable partition, in sorted order if they are at most
-    `MAX_SORTED`. `profile in equilibria` says whether it is stable, under any labelling. If a time
-    limit ended the search, `complete` is false and the other fields describe what was found.
-    """
-
-    partitions: int
-    profiles: int
-    complete: bool
-    worst: Outcome | None
-    best: Outcome | None
-    game: Game = field(repr=False)
-
-    def __iter__(self) -> Iterator[Profile]:
-        if self.complete and self.partitions <= MAX_SORTED:
-            return iter(sorted(stable_partitions(self.game)))
-        if self.complete or table_within(self.game, Deadline()):
-            return stable_partitions(self.game)
-        return iter([self.best.profile] if self.best else [])
-
-    def __contains__(self, profile: object) -> bool:
-        if isinstance(profile, str) or not isinstance(profile, Sequence | np.ndarray):
-            return False
-        try:
-            labels = self.game.profile(profile)
-        except InputError:
-            return False
-        return nash_gap(self.game, labels).gap == 0
-
-    def __bool__(self) -> bool:
-        return self.partitions > 0
-
-
-@dataclass(frozen=True)
-class OneEquilibrium(Displayed):
-    """`exists` is None if time ran out before an equilibrium or a proof that there is none."""
-
-    exists: bool | None
-    profile: Profile | None
-
-
-def find_equilibrium(game: Game, *, time_limit: float | None = 60) -> OneEquilibrium:
+def first_equilibrium(game: Game, deadline: Deadline) -> OneEquilibrium:
     """Random best responses and, where the game is small enough, the complete search take turns."""
-    found = _first_equilibrium(plain_game(game), deadline_within(time_limit))
-    before_answering(complete=found.exists is not None)
-    return found
-
-
-def _first_equilibrium(game: Game, deadline: Deadline) -> OneEquilibrium:
     crowds = Crowds(game, deadline)
     profile = wander(crowds, range(FIRST_STARTS))
     table = None if profile else table_within(game, deadline)
@@ -102,15 +38,6 @@ def _first_equilibrium(game: Game, deadline: Deadline) -> OneEquilibrium:
             break
         profile = wander(crowds, range(start, start + 1))
     return OneEquilibrium(True if profile else None, profile)
-
-
-@singledispatch
-def pure_equilibria(game: Game, *, time_limit: float | None = None) -> PureEquilibria:
-    """Find every pure equilibrium. Past `time_limit`, or in too large a game, find at least one."""
-    game, deadline = plain_game(game), deadline_within(time_limit)
-    found = tally_equilibria(game, table_within(game, deadline), deadline)
-    before_answering(found.complete)
-    return found
 
 
 def none_found(game: Game) -> PureEquilibria:

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from hsgcheck.concepts.rules import Mixed
 from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.solvers.gap import Mixed, nash_gap
 
 MAX_COALITIONS = 7
 
@@ -26,6 +26,6 @@ def extreme_equilibria(game: Game) -> tuple[Mixed, ...] | None:
         tuple(tuple(Fraction(p).limit_denominator(labels) for p in strategy) for strategy in pair)
         for pair in nashpy.Game(*payoffs).vertex_enumeration()
     }
-    if any(nash_gap(game, profile).gap for profile in found):
+    if any(game._solvers().nash_gap(profile).gap for profile in found):
         raise RuntimeError("nashpy gave a profile that is not an equilibrium")
     return tuple(sorted(found, reverse=True))

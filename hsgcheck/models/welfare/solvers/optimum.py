@@ -40,6 +40,23 @@ class BestAllocation(Displayed):
     method: str
 
 
+@dataclass(frozen=True)
+class ProblemSolution:
+    """What `solve` gives for a welfare problem: its `optimum`."""
+
+    optimum: BestAllocation
+
+
+class ProblemSolvers:
+    """The part of a game's `Solvers` that a welfare problem has too."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    def optimum(self, deadline: Deadline) -> BestAllocation:
+        return allocation_until(self.problem, deadline)
+
+
 def best_allocation(problem: Problem, *, time_limit: float | None = None) -> BestAllocation:
     best = allocation_until(problem, deadline_within(time_limit))
     before_answering(best.complete)

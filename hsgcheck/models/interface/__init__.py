@@ -1,0 +1,1 @@
+"""Games whose payoffs are stated through `CoalitionModel` or `StrategicModel`."""

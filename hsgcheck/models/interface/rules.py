@@ -1,0 +1,153 @@
+"""A model's payoffs, behind the interface that all concepts are written over."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import cast
+
+from hsgcheck.concepts.profiles import Profile, to_blocks
+from hsgcheck.concepts.rules import CoalitionRules, Rules
+from hsgcheck.concepts.spaces import Actions
+from hsgcheck.errors import InputError
+from hsgcheck.masks import bits
+from hsgcheck.models.interface.blueprint import Blueprint
+from hsgcheck.models.interface.calls import GaveFloat, ModelError, calling, exact_result, text_of
+from hsgcheck.models.interface.model import Key, Model
+from hsgcheck.symbolic.probe import Probe, Untraceable, current, halt, probing
+from hsgcheck.symbolic.quantities import Linear, Quantity, quantity
+
+Formulas = dict[tuple[object, ...], Linear]  # by a method's name and its arguments
+
+
+class Payoffs:
+    """Runs a model's methods on plain values."""
+
+    def __init__(self, blueprint: Blueprint, values: Mapping[str, Fraction]) -> None:
+        self.blueprint, self.values = blueprint, values
+
+    def value(self, key: Key) -> Fraction:
+        return self.values.get(text_of(*key), Fraction(0))
+
+    @cached_property
+    def model(self) -> Model:
+        return self.blueprint.bound(self.value)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Payoffs, (self.blueprint, self.values)
+
+    def call(self, method: str, *arguments: object) -> Fraction:
+        try:
+            result = _called(self.model, method, arguments)
+        except ModelError as error:
+            if not isinstance(error.__cause__, GaveFloat):
+                raise
+            # An empty sum over a count is 0.0, and makes a float of any Fraction added to it.
+            # Quantities take it for 0.
+            with probing(Probe()):
+                on_quantities = self.blueprint.bound(lambda key: _as_quantity(self.value(key)))
+                result = _called(on_quantities, method, arguments)
+        if isinstance(result, Quantity):
+            with calling(self.model, method, *arguments):
+                return result.exact
+        return result
+
+
+class ConstantPayoffs(Payoffs):
+    """The same numbers as quantities, for the run that writes a certificate."""
+
+    def call(self, method: str, *arguments: object) -> Fraction:
+        return _as_quantity(super().call(method, *arguments))
+
+
+class VariablePayoffs(Payoffs):
+    """Each value is a variable. `known` keeps the formulas that hold at all values."""
+
+    def __init__(self, tried: Payoffs, known: Formulas) -> None:
+        super().__init__(tried.blueprint, tried.values)
+        self._tried, self._known = tried, known
+        self._branched = False
+
+    def value(self, key: Key) -> Fraction:
+        place = self.blueprint.keys.get(text_of(*key))
+        if place is None:
+            raise InputError(f"the key {text_of(*key)!r} was not read in earlier runs")
+        return cast(Fraction, Linear((*[0] * (place + 1), 1), 1))
+
+    @cached_property
+    def model(self) -> Model:
+        walls = len(current().region)
+        instance = self.blueprint.bound(self.value)
+        self._branched = len(current().region) > walls
+        return instance
+
+    def call(self, method: str, *arguments: object) -> Fraction:
+        formula = self._known.get((method, *arguments))
+        if formula is None:
+            model, probe = self.model, current()
+            walls = len(probe.region)
+            settled = quantity(_called(model, method, arguments)).settled()
+            if not isinstance(settled, Linear):
+                raise InputError(f"{method} must be rational")
+            if settled.at(probe.point) != self._tried.call(method, *arguments):
+                halt(Untraceable(f"the model's {method} runs differently on traced numbers"))
+            formula = settled
+            self._branched |= len(probe.region) > walls
+            if not self._branched:
+                self._known[method, *arguments] = formula
+        return cast(Fraction, formula)
+
+
+def _as_quantity(number: Fraction) -> Fraction:
+    return cast(Fraction, quantity(number))
+
+
+def _called(model: Model, method: str, arguments: tuple[object, ...]) -> Fraction | Quantity:
+    with calling(model, method, *arguments):
+        return exact_result(getattr(model, method)(*arguments))
+
+
+class _ModelRules(Rules):
+    def __init__(self, payoffs: Payoffs, tried: Rules | None) -> None:
+        blueprint = payoffs.blueprint
+        super().__init__(blueprint.space, tried)
+        self.costs, self.signed = blueprint.model.costs, blueprint.model.signed
+        self.has_variables = isinstance(payoffs, VariablePayoffs)
+        self.call: Callable[..., Fraction] = payoffs.call
+        self._has_own_welfare = blueprint.has_own_welfare
+        self._welfares: dict[Profile, Fraction] = {}
+
+    def as_given(self, profile: Profile) -> object:
+        """What the model's `welfare` takes."""
+        return profile
+
+    def welfare(self, profile: Profile) -> Fraction:
+        if not self._has_own_welfare:
+            return super().welfare(profile)
+        if profile not in self._welfares:
+            self._welfares[profile] = self.call("welfare", self.as_given(profile))
+        return self._welfares[profile]
+
+
+class _CoalitionRules(_ModelRules, CoalitionRules):
+    def work_out_share(self, members: int, agent: int) -> Fraction:
+        return self.call("payoff", agent, frozenset(bits(members)))
+
+    def as_given(self, profile: Profile) -> object:
+        return tuple(map(frozenset, to_blocks(profile)))
+
+
+class _StrategicRules(_ModelRules):
+    @cached_property
+    def _payoffs(self) -> dict[tuple[Profile, int], Fraction]:
+        return {}
+
+    def payoff(self, profile: Profile, agent: int) -> Fraction:
+        known = self._payoffs.get((profile, agent))
+        if known is None:
+            known = self._payoffs[profile, agent] = self.call("payoff", agent, profile)
+        return known
+
+
+def rules_of(payoffs: Payoffs, tried: Rules | None = None) -> Rules:
+    is_strategic = isinstance(payoffs.blueprint.space, Actions)
+    return _StrategicRules(payoffs, tried) if is_strategic else _CoalitionRules(payoffs, tried)

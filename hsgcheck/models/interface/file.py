@@ -1,11 +1,14 @@
 """Files of a model's games: `"kind": "model"`.
 
-A game of a user's model carries its table of payoffs, so that it can be used without the code.
+A game carries its table of payoffs, unless the certificate checker has the model's definition.
+So it can be used and checked without the code.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from typing import Annotated, Any
+
+from pydantic import StrictInt
 
 from hsgcheck.checking.registry import Document, named_models
 from hsgcheck.concepts.profiles import from_blocks
@@ -18,6 +21,7 @@ from hsgcheck.models.interface.blueprint import MAX_PAYOFFS, Blueprint, blueprin
 from hsgcheck.models.interface.calls import checked_model, name_of
 from hsgcheck.models.interface.game import MAX_AGENTS, ModelGame
 from hsgcheck.models.interface.model import CoalitionModel, Model, StrategicModel
+from hsgcheck.recheck.models import HEDONIC
 from hsgcheck.text import folded, key_text
 
 
@@ -25,7 +29,7 @@ class _Table(Section):
     """Keys list a coalition's members, or each agent's label or position among its actions."""
 
     costs: bool = False
-    actions: list[list[Any]] | None = None
+    actions: list[list[StrictInt | Name]] | None = None
     payoffs: dict[str, Annotated[list[Number], at_most(MAX_AGENTS)]]
     welfare: dict[str, Number] | None = None
 
@@ -70,7 +74,7 @@ def model_game_document(game: ModelGame) -> Document:
     stored: _File | None = getattr(plan.model, "stored_file", None)
     values = stored.values if stored else {text: given[text] for text in plan.keys if text in given}
     structure = stored.structure if stored else plan.structure
-    needs_table = not plan.model.built_in_name and plan.is_small
+    needs_table = plan.model.built_in_name not in HEDONIC and plan.is_small
     return {
         "kind": "model",
         "model": name_of(plan.model),
@@ -82,7 +86,7 @@ def model_game_document(game: ModelGame) -> Document:
     }
 
 
-def _listed(numbers: Any) -> str:
+def _listed(numbers: Iterable[int]) -> str:
     return ",".join(map(str, numbers))
 
 

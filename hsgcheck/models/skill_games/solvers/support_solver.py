@@ -8,6 +8,8 @@ from functools import cache, cached_property, lru_cache, partial, reduce
 from operator import add
 from typing import Any, NamedTuple
 
+import cloudpickle
+
 from hsgcheck.engines.polynomials.cells import GaveUp, Splitter, definite_sign
 from hsgcheck.engines.polynomials.points import Algebraic
 from hsgcheck.engines.polynomials.solutions import solutions
@@ -66,7 +68,11 @@ class SupportSolver:
 
     @cached_property
     def _pickled_game(self) -> bytes:
-        return pickle.dumps(Game(self.game.agents, self.game.tasks, self.game.coalitions))
+        """A copy without what has been worked out. Its sharing rule may be a user's lambda."""
+        game = self.game
+        return cloudpickle.dumps(
+            Game(game.agents, game.tasks, game.coalitions, sharing=game.sharing)
+        )
 
 
 def _solve_in_worker(

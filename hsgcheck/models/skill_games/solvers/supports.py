@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 from operator import mul, or_, sub
 from typing import Any, NamedTuple
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 
 from hsgcheck.engines.polynomials.cells import GaveUp
 from hsgcheck.models.skill_games.model import Game
@@ -73,10 +73,14 @@ class Conditions:
 
     def __init__(self, game: Game) -> None:
         self.skills = game.structure.agents
-        self.labels, (values, _) = range(game.coalitions), game.whole_values
-        self.utility = cache(
-            lambda members, i: sum(map(mul, game.structure.share(members, i)[0], values))
-        )
+        self.game, self.labels = game, range(game.coalitions)
+        self.utility = cache(self._utility)
+
+    def _utility(self, members: int, agent: int) -> fmpq:
+        """In units that make it whole under Eq 1. Other rules have denominators of their own."""
+        structure, (values, _) = self.game.structure, self.game.whole_values
+        portions, denominator = structure.share(members, agent)
+        return fmpq(sum(map(mul, portions, values)) * structure.denominator, denominator)
 
     def __call__(
         self, support: Support, deadline: Deadline

@@ -3,14 +3,28 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from hsgcheck.cli.apart import run_apart
-from hsgcheck.cli.common import AsJson, InstanceFile, RunLimit, Seed, UnitValues, keywords, number
+from hsgcheck.cli.common import (
+    AsJson,
+    InstanceFile,
+    ModelOption,
+    RunLimit,
+    Seed,
+    UnitValues,
+    chosen_model,
+    keywords,
+    number,
+)
 from hsgcheck.cli.output import print_json, print_notes, print_rows
 from hsgcheck.formats.files import require_new
+
+if TYPE_CHECKING:
+    from hsgcheck.concepts.game import AnyGame
+    from hsgcheck.learning.results import Simulation
 
 
 def simulate(
@@ -54,6 +68,7 @@ def simulate(
     trace: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write every round to this new file.")
     ] = None,
+    model: ModelOption = None,
     unit_values: UnitValues = False,
     time_limit: RunLimit = None,
     as_json: AsJson = False,
@@ -76,8 +91,8 @@ def simulate(
         from hsgcheck.formats.python_files import built_in_or_own
         from hsgcheck.learning.traces import write_trace
 
-        instance, notes = load_with_notes(file, unit_values)
         with redirect_stdout(sys.stderr):
+            instance, notes = load_with_notes(file, unit_values, chosen_model(model))
             algorithm = {"offline": built_in_or_own(offline)} if offline else {}
             chosen = list(map(built_in_or_own, learner or ()))
             result = hsgcheck.simulate(
@@ -89,11 +104,11 @@ def simulate(
             print_json(result, notes=notes)
         else:
             print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
-            is_game = isinstance(instance, hsgcheck.Game)
+            is_game = isinstance(instance, hsgcheck.AnyGame)
             print_rows(_game_rows(instance, result) if is_game else _allocation_rows(result))
             print_notes(notes)
 
-    run_apart(run, file, time_limit, own_code=[*(learner or ()), offline or ""])
+    run_apart(run, file, time_limit, own_code=[*(learner or ()), offline or "", model or ""])
 
 
 def _allocation_rows(result: Any) -> list[tuple[str, str]]:
@@ -109,25 +124,29 @@ def _allocation_rows(result: Any) -> list[tuple[str, str]]:
     return rows
 
 
-def _game_rows(game: Any, result: Any) -> list[tuple[str, str]]:
-    """Uniform play has no regret and learns nothing, so it stands beside every result."""
-    from fractions import Fraction
+def _game_rows(game: "AnyGame", result: "Simulation") -> list[tuple[str, str]]:
+    """Uniform play learns nothing, yet among coalitions has no regret. So it stands beside all."""
+    from hsgcheck import simulate
 
-    from hsgcheck import nash_gap
-
-    uniform = [[Fraction(1, game.coalitions)] * game.coalitions] * len(game.agents)
-    baseline = nash_gap(game, uniform)
+    uniform = simulate(game, "uniform", rounds=1, max_utility=result.max_utility)
+    is_rounding = uniform.average_regret <= 1e-14 * max(result.max_utility, result.reward_shift)
+    regret, welfare = 0 if is_rounding else uniform.average_regret, uniform.average_welfare
     reached = f"in {result.reached_equilibrium:.0%} of runs"
     if result.time_to_equilibrium:
         reached += f", first at round {result.time_to_equilibrium:.1f} on average"
-    welfare = float(sum(baseline.utilities))
     rows = [
-        ("Nash regret", f"{result.average_regret:.4g} (uniform play: {baseline.gap})"),
+        ("Nash regret", f"{result.average_regret:.4g} (uniform play: {regret:.4g})"),
         ("  by Definition 2", f"{result.definition_2_regret:.4g}"),
         ("  of the profiles drawn", f"{result.realised_regret:.4g}"),
-        ("Welfare", f"{result.average_welfare:.4g} (uniform play: {welfare:.4g})"),
+        (
+            "Cost" if game.costs else "Welfare",
+            f"{result.average_welfare:.4g} (uniform play: {welfare:.4g})",
+        ),
         (f"A pure {result.epsilon:.3g}-equilibrium", reached),
     ]
     if result.coverage is not None:
         rows.append(("Intervals always held", f"in {result.coverage:.0%} of runs"))
+    if game.costs or result.reward_shift:
+        mean = f"{result.reward_shift:.4g} {'- cost' if game.costs else '+ payoff'}"
+        rows.append(("Learners' mean reward", f"{mean}, in [0, {result.max_utility:.4g}]"))
     return rows

@@ -1,23 +1,27 @@
 """The repeated game as a PettingZoo parallel environment. It needs the `pettingzoo` extra."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.spaces import Discrete
 from pettingzoo import ParallelEnv
 
+from hsgcheck.concepts.game import AnyGame, require_game
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
-from hsgcheck.models.skill_games.model import Game
+from hsgcheck.learning.repeated_games.rewards import reward_range
+from hsgcheck.learning.repeated_games.tables import option_counts
 from hsgcheck.options import real
 from hsgcheck.solvers import nash_gap
 
 
 class RepeatedGameEnv(ParallelEnv):
-    """An action is a label. Agents observe only their reward, so every observation is 0.
+    """An action is a label or, in a strategic game, a position among the agent's actions.
 
-    For scoring, each info has the agent's true `utility`, and the `gain` of its best response.
+    Agents observe only their reward, as in `simulate`, so every observation is 0. For scoring,
+    each info has the agent's true `utility`, and the `gain` of its best response.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"name": "hedonic_skill_game_v0", "render_modes": []}
@@ -25,7 +29,7 @@ class RepeatedGameEnv(ParallelEnv):
 
     def __init__(
         self,
-        game: Game,
+        game: AnyGame,
         *,
         rounds: int = 500,
         noise: float = 0.1,
@@ -33,12 +37,14 @@ class RepeatedGameEnv(ParallelEnv):
     ) -> None:
         with located("rounds"):
             self.rounds = self.left = to_whole(rounds, 1, 10**18)
-        self.game, self.rng = game, np.random.default_rng()
+        self.game, self.rng = require_game(game), np.random.default_rng()
+        self.reward_shift, self.max_utility = reward_range(game)
         self.noise_model, self.noise = noise_model_named(noise_model), real("noise", noise)
         self.possible_agents = [f"agent_{index}" for index in range(len(game.agents))]
         self.agents: list[str] = []
         self.observation_spaces = {agent: Discrete(1) for agent in self.possible_agents}
-        self.action_spaces = {agent: Discrete(game.coalitions) for agent in self.possible_agents}
+        counts = zip(self.possible_agents, option_counts(game), strict=True)
+        self.action_spaces = {agent: Discrete(count) for agent, count in counts}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -52,15 +58,23 @@ class RepeatedGameEnv(ParallelEnv):
         return dict.fromkeys(self.agents, np.int64(0)), {agent: {} for agent in self.agents}
 
     def step(self, actions: dict[str, Any]) -> tuple[dict[str, Any], ...]:
-        playing, most = self.agents, float(self.game.max_utility)
-        found = nash_gap(self.game, [actions[agent] for agent in playing])
+        playing, space = self.agents, self.game._rules.space
+        profile = [
+            space.options(i)[self._position(agent, actions)] for i, agent in enumerate(playing)
+        ]
+        found = nash_gap(self.game, profile)
         pairs = zip(playing, found.utilities, found.gains, strict=True)
         infos = {agent: {"utility": float(u), "gain": float(gain)} for agent, u, gain in pairs}
-        rewards = {
-            agent: self.noise_model(info["utility"], self.rng.standard_normal(), self.noise, most)
-            for agent, info in infos.items()
-        }
+        rewards = {agent: self._reward(info["utility"]) for agent, info in infos.items()}
         self.left -= 1
         self.agents = playing if self.left else []
         ended = (dict.fromkeys(playing, flag) for flag in (False, not self.left))
         return dict.fromkeys(playing, np.int64(0)), rewards, *ended, infos
+
+    def _position(self, agent: str, actions: Mapping[str, object]) -> int:
+        with located(f"action of {agent}"):
+            return to_whole(actions[agent], 0, int(self.action_spaces[agent].n) - 1)
+
+    def _reward(self, payoff: float) -> float:
+        mean = self.reward_shift + (-payoff if self.game.costs else payoff)
+        return self.noise_model(mean, self.rng.standard_normal(), self.noise, self.max_utility)

@@ -19,7 +19,11 @@ class LearnerError(InputError):
 
 @dataclass(frozen=True)
 class Setting:
-    """All that the paper lets an agent know before the first round."""
+    """All that the paper lets an agent know before the first round.
+
+    `coalitions` is the number of its labels. In a strategic game, label k is its k-th action,
+    counted from 0. Mean rewards lie in [0, `max_utility`], and more is better.
+    """
 
     agent: int
     agents: int

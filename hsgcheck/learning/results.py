@@ -19,7 +19,11 @@ def require_traceable(entries: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Every round of every run: arrays [run, round], the last three also by agent."""
+    """Every round of every run: arrays [run, round], the last three also by agent.
+
+    In a strategic game, a label is a position among the agent's actions. `rewards` are what the
+    learners saw, and `utilities` the game's own payoffs or costs.
+    """
 
     gap: np.ndarray
     realised_gap: np.ndarray
@@ -54,6 +58,9 @@ class Simulation(Displayed):
     epsilon-equilibrium, and `time_to_equilibrium` the mean first such round among them.
     `coverage` is the share in which the learner's intervals always held. `final_gap` is the gap
     of the strategies after the last round, `frequency_gap` that of the labels' frequencies.
+
+    In a game of costs, `average_welfare` is a cost. Learners were given the payoff, or the negated
+    cost, plus `reward_shift` and noise, so that their mean rewards lay in [0, `max_utility`].
     """
 
     rounds: int
@@ -61,6 +68,7 @@ class Simulation(Displayed):
     max_utility: float
     delta: float
     epsilon: float
+    reward_shift: float
     average_regret: float
     definition_2_regret: float
     realised_regret: float

@@ -11,12 +11,21 @@ import numpy as np
 from hsgcheck.checking.domains import ChanceDomain, ValuedDomain
 from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.scores import Score
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_fraction, to_whole
-from hsgcheck.models.skill_games.model import Game
 
 MAX_DRAWS_PER_GAME = 1000
-SHARED_BY_RUNS = ("rounds", "max_utility", "delta", "epsilon", "checkpoints", "optimum", "alpha")
+SHARED_BY_RUNS = (
+    "rounds",
+    "max_utility",
+    "reward_shift",
+    "delta",
+    "epsilon",
+    "checkpoints",
+    "optimum",
+    "alpha",
+)
 
 
 class Run:
@@ -98,7 +107,7 @@ class Runs(ChanceDomain):
     def noun(self) -> str:
         if isinstance(self.games, ValuedDomain):
             return self.games.UNIT
-        return "game" if all(isinstance(game, Game) for game in self.games) else "problem"
+        return "game" if all(isinstance(game, AnyGame) for game in self.games) else "problem"
 
     def describe(self) -> str:
         if isinstance(self.games, ValuedDomain):
@@ -127,7 +136,7 @@ class Runs(ChanceDomain):
         from hsgcheck.learning.simulate import simulate
 
         named = ["rounds", "runs", "noise", "noise_model"]
-        named += ["delta", "epsilon"] if isinstance(game, Game) else []
+        named += ["delta", "epsilon"] if isinstance(game, AnyGame) else []
         settings = {name: getattr(self, name) for name in named} | dict(self.options)
         once = cache(partial(simulate, game, self.learner, seed=seed, **settings))
         return [Run(game, once, index) for index in range(self.runs)]

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from hsgcheck.models.skill_games.model import Game, plain_game
+from hsgcheck.concepts.game import AnyGame, require_game
 from hsgcheck.models.welfare.model import Problem
 
 
-def simulate(instance: Game | Problem, learner: Any = None, **settings: Any) -> Any:
+def simulate(instance: AnyGame | Problem, learner: Any = None, **settings: Any) -> Any:
     """Play `learner`, a built-in's name or a class, and score it with exact oracles.
 
     The settings are `rounds`, `runs`, `noise`, `noise_model`, `seed` and `trace`, and those in
@@ -18,4 +18,4 @@ def simulate(instance: Game | Problem, learner: Any = None, **settings: Any) -> 
         return simulate_allocation(instance, learner or "ma-cmab", **settings)
     from hsgcheck.learning.repeated_games.play import simulate_game
 
-    return simulate_game(plain_game(instance), learner or "ucb-ne", **settings)
+    return simulate_game(require_game(instance)._plain(), learner or "ucb-ne", **settings)

@@ -3,30 +3,25 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
-from functools import cache
+from functools import partial
 from itertools import chain
 from multiprocessing import parent_process
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
 from numba.extending import is_jitted
 
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.learning.noise import NoiseModel
 from hsgcheck.learning.protocol import Setting
 from hsgcheck.learning.repeated_games import loop
+from hsgcheck.learning.repeated_games.oracles import Arrays, oracle_of
 from hsgcheck.learning.repeated_games.populations import CompiledPopulation, ProtocolPopulation
 from hsgcheck.learning.results import PerRun, Trace
-from hsgcheck.models.skill_games.model import Game
-from hsgcheck.models.skill_games.solvers.arrays import skill_matrix, skill_pots
-from hsgcheck.models.skill_games.solvers.deviations import mixed_deviations, pure_deviations
-from hsgcheck.models.skill_games.solvers.gap import float_terms
 from hsgcheck.runtime.deadlines import check_deadline
 
 STRETCH_ENTRIES = 2**16  # small enough to stay in the processor's cache, and for a prompt Ctrl-C
-MEMO_ENTRIES = 2**19
-
-Arrays = tuple[np.ndarray, ...]
+STRETCH_STEPS = 2**28  # the same for a large table, where each round takes long
 
 
 class Streams(NamedTuple):
@@ -39,27 +34,30 @@ class Streams(NamedTuple):
 
 
 class Arena:
+    """`setting` is that of an agent with the most options. `shift` is added to every reward."""
+
     def __init__(
         self,
-        game: Game,
+        game: AnyGame,
         players: CompiledPopulation | ProtocolPopulation,
         setting: Setting,
         noise_model: NoiseModel,
         deviation: float,
+        shift: float,
         streams: Streams,
     ) -> None:
         self.players, self.setting, self.streams = players, setting, streams
-        self.deviation, self.game = deviation, _game_arrays(game)
-        self.scratch = loop.scratch(setting.agents, setting.coalitions)
-        kernels = players.learn, noise_model, pure_deviations.compiled, mixed_deviations.compiled
+        self.deviation, self.shift, self.costs = deviation, shift, game.costs
+        self.oracle = oracle = oracle_of(game)
+        self.scratch = loop.scratch(setting.agents, setting.coalitions, oracle.gives_welfare)
+        kernels = players.learn, noise_model, oracle.pure.compiled, oracle.mixed.compiled
         if players.compiled and is_jitted(noise_model):
-            self.loop, self.kernels = (
-                loop.play.get_overload(loop.play.signatures[0]),
-                _typed(kernels),
-            )
+            layouts = _layout(oracle.pure_arrays), _layout(oracle.mixed_arrays)
+            self.loop = loop.compiled_with(kernels, *layouts)
         else:
-            self.loop, self.kernels = loop.play.py_func, kernels
-        self.stretch = max(STRETCH_ENTRIES // (setting.agents * (1 + players.draws)), 1)
+            self.loop = partial(loop.play.py_func, *kernels)
+        fitting = STRETCH_ENTRIES // (setting.agents * (1 + players.draws))
+        self.stretch = max(min(fitting, STRETCH_STEPS // oracle.steps), 1)
         self.checkpoints = np.unique(np.geomspace(1, setting.rounds, 25).round().astype(np.int64))
 
     def play(self, runs: int, keep_trace: bool) -> tuple[PerRun, Trace | None]:
@@ -101,7 +99,8 @@ class Arena:
         history = np.zeros((runs, agents, setting.coalitions, 2))
         gains, covered = np.zeros((runs, agents)), np.ones(runs, bool)
         check_all = players.has_intervals and not players.compiled
-        options = players.parameters, self.deviation, setting.max_utility, players.mixes, check_all
+        rewarding = self.deviation, self.shift, setting.max_utility
+        options = players.parameters, *rewarding, players.mixes, check_all
         endings = np.empty((2, runs))
         totals, first_stable = np.zeros((3, runs)), np.full(runs, np.inf)
         curve, traces = [], []
@@ -111,16 +110,20 @@ class Arena:
             scores = np.empty((3, runs, length))
             details = np.empty((3, runs, length, agents if keep_trace else 0))
             self.loop(
-                *self.kernels,
-                self.game,
+                self.oracle.pure_arrays,
+                self.oracle.mixed_arrays,
                 self.scratch,
                 options,
                 next(draws),
                 (states, labels, history, gains, covered),
                 (scores, details, endings),
             )
+            if self.costs:  # the loop negates them; subtracting from 0 makes no -0.0
+                for negated in (scores[loop.WELFARE], details[loop.TRUE_UTILITY]):
+                    np.subtract(0, negated, out=negated)
             # A gap of exactly epsilon counts, whichever way it was rounded.
-            stable = scores[loop.REALISED_GAP] <= setting.epsilon + setting.max_utility * 1e-12
+            rounding = max(setting.max_utility, self.shift) * self.oracle.rounding
+            stable = scores[loop.REALISED_GAP] <= setting.epsilon + rounding
             first = np.where(stable.any(axis=1), done + stable.argmax(axis=1) + 1, np.inf)
             first_stable = np.minimum(first_stable, first)
             marks = self.checkpoints[
@@ -148,28 +151,8 @@ class Arena:
         return per_run, _joined(Trace, traces, 1) if keep_trace else None
 
 
-def _game_arrays(game: Game) -> Arrays:
-    """The game in floating point and an empty memo of pure profiles, as the loop unpacks them."""
-    structure, agents = game.structure, len(game.agents)
-    scale = structure.skill_scale * game.whole_values[1]
-    pots = {needs: pot / scale for needs, pot in skill_pots(game).items()}
-    slots = 1 << (min((game.coalitions | 1) ** agents, MEMO_ENTRIES // agents) - 1).bit_length()
-    return (
-        skill_matrix(structure.agents, structure.skills),
-        skill_matrix(list(pots), structure.skills),
-        np.array(list(pots.values()), float),
-        1 / np.maximum(np.arange(agents + 2), 1),
-        *game.derived(float_terms),
-        np.full((slots, agents), -1, np.int16),
-        np.empty((slots, 2, agents)),
-    )
-
-
-@cache
-def _typed(kernels: tuple[Any, ...]) -> tuple[Any, ...]:
-    """The kernels' addresses, looked up once: numba would otherwise do so on every call."""
-    pairs = zip(kernels, loop.KERNEL_SIGNATURES, strict=True)
-    return tuple(types.CompileResultWAP(kernel.get_compile_result(sig)) for kernel, sig in pairs)
+def _layout(arrays: Arrays) -> loop.Layout:
+    return tuple([(array.dtype, array.ndim) for array in arrays])
 
 
 def _one_ahead(items: Iterator[Arrays]) -> Iterator[Arrays]:

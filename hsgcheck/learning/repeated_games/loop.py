@@ -6,10 +6,12 @@ that indexing needs no test for negative positions.
 """
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numba import boolean, float64, int16, types, uint64, void
+from numba import boolean, float64, from_dtype, int16, types, uint64, void
+from numba.core.dispatcher import Dispatcher
 
 from hsgcheck.learning.repeated_games.compiled import HIGH, LOW, PER_ROUND, STRATEGY
 from hsgcheck.runtime.compiling import jit
@@ -20,35 +22,71 @@ GAIN, UTILITY = range(2)  # rows of an assessment
 FINAL, FREQUENCY = range(2)  # rows of `endings`
 PLAYS, TRUE_TOTAL = range(2)  # last axis of `history`
 
+MEMO_ENTRIES = 2**19
+
 
 def _array(dtype: Any, dimensions: int) -> Any:
     return types.Array(dtype, dimensions, "C")
 
 
 _F1, _F2, _F3, _F4 = (_array(float64, dimensions) for dimensions in (1, 2, 3, 4))
-_U1, _U2, _B1, _B2 = (_array(dtype, d) for dtype in (uint64, boolean) for d in (1, 2))
-KERNEL_SIGNATURES = (
-    void(_F3, _F1, _U1, _F1, _F2),
-    float64(float64, float64, float64, float64),
-    void(_U1, _B2, _B2, _F1, _F1, _F2),
-    void(_F2, _F1, _B2, _B2, _F2, _F1, _F2),
-)
-_SIGNATURE = void(
-    *map(types.FunctionType, KERNEL_SIGNATURES),
-    types.Tuple((_B2, _B2, _F1, _F1, _B2, _B2, _F2, _array(int16, 2), _F3)),
-    types.Tuple((_U1, _F1, _F1, _F2, _F2, _F2, _F2)),
-    types.Tuple((_F1, float64, float64, boolean, boolean)),
-    types.Tuple((_F3, _F3, _F4)),
-    types.Tuple((_F4, _U2, _F4, _F2, _B1)),
-    types.Tuple((_F3, _F4, _F2)),
-)
+_U1, _U2, _B1 = _array(uint64, 1), _array(uint64, 2), _array(boolean, 1)
+
+Layout = tuple[tuple[np.dtype, int], ...]  # the type and the dimensions of each of some arrays
 
 
-def scratch(agents: int, coalitions: int) -> tuple[np.ndarray, ...]:
-    """The working arrays of `play`, which may not allocate."""
-    tables = (np.zeros((agents, coalitions)) for _ in range(3))
-    per_agent = np.zeros(agents, np.uint64), np.zeros(agents), np.ones(agents)
-    return (*per_agent, *tables, np.zeros((2, agents)))
+@cache
+def compiled_with(
+    kernels: tuple[Dispatcher, ...], pure: Layout, mixed: Layout
+) -> Callable[..., None]:
+    """`play` with its four kernels given, for an oracle whose arrays have these layouts.
+
+    The kernels' addresses are looked up once here: numba would otherwise do so on every call.
+    """
+    pure_arrays, mixed_arrays = (
+        [_array(from_dtype(dtype), dimensions) for dtype, dimensions in layout]
+        for layout in (pure, mixed)
+    )
+    of_kernels = (
+        void(_F3, _F1, _U1, _F1, _F2),
+        float64(float64, float64, float64, float64),
+        void(_U1, *pure_arrays, _F2),
+        void(_F2, *mixed_arrays, _F2),
+    )
+    signature = void(
+        *map(types.FunctionType, of_kernels),
+        types.Tuple(pure_arrays),
+        types.Tuple(mixed_arrays),
+        types.Tuple((_U1, _F1, _F2, _F2, _F2, _F2, _array(int16, 2), _F3)),
+        types.Tuple((_F1, float64, float64, float64, boolean, boolean)),
+        types.Tuple((_F3, _F3, _F4)),
+        types.Tuple((_F4, _U2, _F4, _F2, _B1)),
+        types.Tuple((_F3, _F4, _F2)),
+    )
+    typed = [
+        types.CompileResultWAP(kernel.get_compile_result(own))
+        for kernel, own in zip(kernels, of_kernels, strict=True)
+    ]
+    return partial(play.compile(signature), *typed)
+
+
+def scratch(agents: int, coalitions: int, gives_welfare: bool) -> tuple[np.ndarray, ...]:
+    """The working arrays of `play`, which may not allocate. The last two are its empty memo.
+
+    A welfare that the oracle gives is kept like the utility of one more agent.
+    """
+    rows = agents + gives_welfare
+    slots = 1 << (min((coalitions | 1) ** agents, MEMO_ENTRIES // agents) - 1).bit_length()
+    return (
+        np.zeros(agents, np.uint64),
+        np.zeros(agents),
+        np.zeros((rows, coalitions)),
+        np.zeros((agents, coalitions)),
+        np.zeros((agents, coalitions)),
+        np.zeros((2, rows)),
+        np.full((slots, agents), -1, np.int16),
+        np.empty((slots, 2, rows)),
+    )
 
 
 @jit(**PER_ROUND, inline="always")
@@ -92,8 +130,11 @@ def _copy_strategies(state: np.ndarray, chance: np.ndarray) -> bool:
 @jit(**PER_ROUND)
 def _assess(table: np.ndarray, chance: np.ndarray, out: np.ndarray) -> None:
     """Each agent's utility and gain. Summed as shortfalls, a gain is never below zero."""
-    for agent in range(len(table)):
-        top = gain = utility = 0.0
+    agents = len(chance)
+    if len(table) > agents:
+        out[UTILITY, agents] = table[agents, 0]
+    for agent in range(agents):
+        top, gain, utility = table[agent, 0], 0.0, 0.0
         for label in range(table.shape[1]):
             top = max(top, table[agent, label])
         for label in range(table.shape[1]):
@@ -130,18 +171,21 @@ def _account(
         gap = max(gap, assessment[GAIN, agent])
         realised_gap = max(realised_gap, realised[GAIN, agent])
         welfare += assessment[UTILITY, agent]
+    if assessment.shape[1] > len(gains):
+        welfare = assessment[UTILITY, len(gains)]
     return gap, realised_gap, welfare
 
 
-@jit(_SIGNATURE, **PER_ROUND, nogil=True)
+@jit(**PER_ROUND, nogil=True)
 def play(
     learn: Callable[..., None],
     noise: Callable[..., float],
     pure_deviations: Callable[..., None],
     mixed_deviations: Callable[..., None],
-    game: tuple[np.ndarray, ...],
+    pure_arrays: tuple[np.ndarray, ...],
+    mixed_arrays: tuple[np.ndarray, ...],
     working: tuple[np.ndarray, ...],
-    options: tuple[np.ndarray, float, float, bool, bool],
+    options: tuple[np.ndarray, float, float, float, bool, bool],
     draws: tuple[np.ndarray, ...],
     carried: tuple[np.ndarray, ...],
     record: tuple[np.ndarray, ...],
@@ -150,9 +194,8 @@ def play(
 
     Labels are sampled in the rounds that have label draws; in others the learner has set them.
     """
-    holds, needs, pots, split, absent, sharing, weights, memo_labels, memo = game
-    played, rewards, certain, table, sampled, chance, mixed = working
-    parameters, deviation, max_utility, mixes, check_all = options
+    played, rewards, table, sampled, chance, mixed, memo_labels, memo = working
+    parameters, deviation, shift, max_utility, mixes, check_all = options
     label_draws, noise_draws, learner_draws = draws
     states, next_labels, histories, gains, covered = carried
     scores, details, endings = record
@@ -167,21 +210,21 @@ def play(
             slot, known = _memo_slot(memo_labels, labels, coalitions)
             realised = memo[slot]
             if not known:
-                pure_deviations(labels, holds, needs, pots, split, table)
+                pure_deviations(labels, *pure_arrays, table)
                 for agent in range(agents):
                     memo_labels[slot, agent] = labels[agent]
                     sampled[agent] = 0
                     sampled[agent, labels[agent]] = 1
                 _assess(table, sampled, realised)
             if not pure and _copy_strategies(state, chance):
-                mixed_deviations(chance, certain, absent, sharing, weights, split, table)
+                mixed_deviations(chance, *mixed_arrays, table)
                 _assess(table, chance, mixed)
             gap, realised_gap, welfare = _account(realised if pure else mixed, gains[run], realised)
             scores[GAP, run, turn], scores[REALISED_GAP, run, turn] = gap, realised_gap
             scores[WELFARE, run, turn] = welfare
             for agent in range(agents):
                 played[agent] = label = labels[agent]
-                utility = realised[UTILITY, agent]
+                utility = realised[UTILITY, agent] + shift
                 rewards[agent] = noise(
                     utility, noise_draws[run, turn, agent], deviation, max_utility
                 )
@@ -207,7 +250,7 @@ def play(
                     final = state[agent, STRATEGY, option] if mixes else option == labels[agent]
                     frequency = history[agent, option, PLAYS] / plays
                     chance[agent, option] = final if ending == FINAL else frequency
-            mixed_deviations(chance, certain, absent, sharing, weights, split, table)
+            mixed_deviations(chance, *mixed_arrays, table)
             _assess(table, chance, mixed)
             endings[ending, run] = 0
             for agent in range(agents):

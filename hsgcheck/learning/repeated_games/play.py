@@ -6,21 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.concepts.game import AnyGame
+from hsgcheck.errors import located
+from hsgcheck.exact import to_whole
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
 from hsgcheck.learning.protocol import LearnerFactory, Setting
 from hsgcheck.learning.repeated_games.arena import Arena, Streams
 from hsgcheck.learning.repeated_games.populations import population
+from hsgcheck.learning.repeated_games.rewards import reward_range
+from hsgcheck.learning.repeated_games.tables import option_counts
 from hsgcheck.learning.results import MAX_RUNS, Simulation, require_traceable
-from hsgcheck.models.skill_games.model import Game
 from hsgcheck.options import generator, real
 
 MAX_ROUNDS = 10**10
 
 
 def simulate_game(
-    game: Game,
+    game: AnyGame,
     learner: str | LearnerFactory | Sequence[str | LearnerFactory] = "ucb-ne",
     *,
     rounds: int = 500,
@@ -37,7 +39,7 @@ def simulate_game(
     """Let every agent use `learner`, a built-in's name or a class, with `options` passed to it.
 
     `noise` is a standard deviation. `epsilon` defaults to 1/T as in Theorem 2, and `max_utility`
-    to the game's highest utility. More `runs` leave the earlier ones as they were.
+    to the highest mean reward. More `runs` leave the earlier ones as they were.
     """
     with located("rounds"):
         rounds = to_whole(rounds, 1, MAX_ROUNDS)
@@ -45,22 +47,26 @@ def simulate_game(
         runs = to_whole(runs, 1, MAX_RUNS)
     agents = len(game.agents)
     require_traceable(trace * rounds * runs * agents)
+    shift, ceiling = reward_range(game, max_utility)
     shared = (
-        _ceiling(game, max_utility),
+        ceiling,
         real("delta", delta, 1, positive=True),
         real("epsilon", Fraction(1, rounds) if epsilon is None else epsilon, positive=True),
     )
-    settings = [Setting(agent, agents, game.coalitions, rounds, *shared) for agent in range(agents)]
+    counts = option_counts(game)
+    settings = [Setting(agent, agents, own, rounds, *shared) for agent, own in enumerate(counts)]
     noise_model = noise_model_named(noise_model)
     streams = Streams(*generator(seed).spawn(4))
     players = population(learner, options, settings, streams.learner)
-    arena = Arena(game, players, settings[0], noise_model, real("noise", noise), streams)
+    widest = settings[counts.index(max(counts))]
+    arena = Arena(game, players, widest, noise_model, real("noise", noise), shift, streams)
     per_run, traced = arena.play(runs, trace)
     reached = per_run.equilibrium_round[np.isfinite(per_run.equilibrium_round)]
     return Simulation(
         rounds,
         runs,
         *shared,
+        reward_shift=shift,
         average_regret=float(per_run.average_regret.mean()),
         definition_2_regret=float(per_run.definition_2_regret.mean()),
         realised_regret=float(per_run.realised_regret.mean()),
@@ -74,15 +80,3 @@ def simulate_game(
         per_run=per_run,
         trace=traced,
     )
-
-
-def _ceiling(game: Game, given: object) -> float:
-    real("the sum of the task values", sum(task.value for task in game.tasks))
-    if given is None:
-        return float(game.max_utility)
-    ceiling = real("max_utility", given)
-    # No utility exceeds the sum of the values, which spares the search in games too large for it.
-    below_sum = to_fraction(given) < sum(task.value for task in game.tasks)
-    if below_sum and ceiling < float(game.max_utility):
-        raise InputError(f"max_utility: an agent can get {game.max_utility}, more than {given}")
-    return ceiling

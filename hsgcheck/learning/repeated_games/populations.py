@@ -57,14 +57,17 @@ class ProtocolPopulation:
         self.factories, self.settings, self.rng = factories, settings, rng
         self.learners: list[GuardedLearner] = []
         self.has_intervals = False
+        self.widest = max(setting.coalitions for setting in settings)
+        # An option that an agent lacks has the probability 0.
+        self.padding = [[0.0] * (self.widest - setting.coalitions) for setting in settings]
 
     def start(self, runs: int) -> np.ndarray:
         assert runs == 1, "Python learners play one run at a time"
-        state = np.empty((len(self.settings), OWN, self.settings[0].coalitions))
+        state = np.empty((len(self.settings), OWN, self.widest))
         state[:, LOW], state[:, HIGH] = -np.inf, np.inf
         streams = self.rng.spawn(len(self.settings))
         self.learners = list(map(GuardedLearner, self.factories, self.settings, streams))
-        state[:, STRATEGY] = [learner.strategy() for learner in self.learners]
+        self._ask_for_strategies(state)
         self.has_intervals = any(learner.has_intervals for learner in self.learners)
         return state[None]
 
@@ -74,8 +77,13 @@ class ProtocolPopulation:
         check_deadline()
         for agent, outcome in enumerate(zip(labels.tolist(), rewards.tolist(), strict=True)):
             if intervals := self.learners[agent].update(*outcome):
-                state[agent, LOW], state[agent, HIGH] = zip(*intervals, strict=True)
-        state[:, STRATEGY] = [learner.strategy() for learner in self.learners]
+                own = len(intervals)
+                state[agent, LOW, :own], state[agent, HIGH, :own] = zip(*intervals, strict=True)
+        self._ask_for_strategies(state)
+
+    def _ask_for_strategies(self, state: np.ndarray) -> None:
+        pairs = zip(self.learners, self.padding, strict=True)
+        state[:, STRATEGY] = [learner.strategy() + padding for learner, padding in pairs]
 
 
 def learner_named(learner: str | LearnerFactory, options: Mapping[str, Any]) -> "partial[Any]":
@@ -94,11 +102,17 @@ def population(
     learner: Any, options: dict[str, Any], settings: list[Setting], rng: np.random.Generator
 ) -> CompiledPopulation | ProtocolPopulation:
     """`learner` is one for all agents, or a list with one for each."""
-    if isinstance(learner, list | tuple):
-        if len(learner) != len(settings):
-            raise InputError(f"expected a learner per agent: {len(settings)}, not {len(learner)}")
-        return ProtocolPopulation([learner_named(own, options) for own in learner], settings, rng)
-    factory = learner_named(learner, options)
-    if factory.func in COMPILED.values():
-        return CompiledPopulation([factory(setting, rng) for setting in settings])
-    return ProtocolPopulation([factory] * len(settings), settings, rng)
+    is_shared = not isinstance(learner, list | tuple)
+    if is_shared:
+        factories = [learner_named(learner, options)] * len(settings)
+    elif len(learner) == len(settings):
+        factories = [learner_named(own, options) for own in learner]
+    else:
+        raise InputError(f"expected a learner per agent: {len(settings)}, not {len(learner)}")
+    # One compiled call, and one schedule of turns, need the same number of options for all.
+    is_even = len({setting.coalitions for setting in settings}) == 1
+    if not is_even and any(factory.func is TurnTaking for factory in factories):
+        raise InputError("turn-taking needs every agent to have the same number of actions")
+    if is_shared and is_even and factories[0].func in COMPILED.values():
+        return CompiledPopulation([factories[0](setting, rng) for setting in settings])
+    return ProtocolPopulation(factories, settings, rng)

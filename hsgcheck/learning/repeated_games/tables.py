@@ -1,0 +1,191 @@
+"""Any game as a table of floats, and the kernels that read it.
+
+Costs are negated, so that more is always better. Each kernel sets out[i, l] to what agent i would
+get from its option l while the others keep their strategies.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hsgcheck.concepts.game import AnyGame
+from hsgcheck.concepts.profiles import Profile
+from hsgcheck.concepts.rules import CoalitionRules, Rules
+from hsgcheck.errors import InputError
+from hsgcheck.models.interface.game import ModelGame
+from hsgcheck.options import LARGEST
+from hsgcheck.runtime.compiling import Kernel
+from hsgcheck.runtime.deadlines import check_deadline
+
+MAX_PAYOFFS = 2**19  # the coalitions of 16 agents fit
+MAX_PROFILES = 10**6
+
+
+class CoalitionTable(NamedTuple):
+    """`payoffs[i, c]` is what i gets with c, a bit mask over the other agents in their order."""
+
+    payoffs: np.ndarray
+
+
+class ProfileTable(NamedTuple):
+    """`payoffs[i, p]` and `welfare[p]`, at profile number p. Agent i has `options[i]` options.
+
+    Profiles are numbered with the last agent's option changing fastest.
+    """
+
+    payoffs: np.ndarray
+    welfare: np.ndarray
+    options: np.ndarray
+
+
+_known: WeakKeyDictionary[Rules, CoalitionTable | ProfileTable] = WeakKeyDictionary()
+
+
+def option_counts(game: AnyGame) -> list[int]:
+    """How many labels or actions each agent has."""
+    space = game._rules.space
+    return [len(space.options(agent)) for agent in space.agents]
+
+
+def table_of(game: AnyGame) -> CoalitionTable | ProfileTable:
+    """Worked out once for a game, since a sweep plays it many times."""
+    rules, options = game._rules, option_counts(game)
+    if rules not in _known:
+        has_own_welfare = isinstance(game, ModelGame) and game._blueprint.has_own_welfare
+        # With one label most coalitions never form, and their payoffs must not count for u_max.
+        if isinstance(rules, CoalitionRules) and options[0] > 1 and not has_own_welfare:
+            _known[rules] = _coalition_table(rules)
+        else:
+            _known[rules] = _profile_table(rules, options)
+    return _known[rules]
+
+
+def _coalition_table(rules: CoalitionRules) -> CoalitionTable:
+    agents = rules.space.agents
+    _require_at_most(MAX_PAYOFFS, len(agents) << len(agents) - 1, "payoffs")
+    masks = range(1 << len(agents))
+    rows = [_floats(rules, (rules.share(c, i) for c in masks if c >> i & 1)) for i in agents]
+    return CoalitionTable(np.array(rows))
+
+
+def _profile_table(rules: Rules, options: list[int]) -> ProfileTable:
+    space = rules.space
+    _require_at_most(MAX_PROFILES, prod(options), "profiles")
+    _require_at_most(MAX_PAYOFFS, len(options) * space.count(), "payoffs")
+    places: dict[Profile, int] = {}
+    rows: list[list[float]] = []
+    for outcome in space.outcomes():
+        places[outcome] = len(rows)
+        payoffs = [rules.payoff(outcome, agent) for agent in space.agents]
+        rows.append(_floats(rules, [*payoffs, rules.welfare(outcome)]))
+    order = [places[space.outcome_of(profile)] for profile in space.profiles()]
+    columns = np.ascontiguousarray(np.array(rows)[order].T)
+    return ProfileTable(columns[:-1], columns[-1], np.array(options))
+
+
+def _require_at_most(limit: int, count: int, noun: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"agents: to be played, this game needs a table of all its {noun}, "
+            f"which is limited to {limit:,} of them"
+        )
+
+
+def _floats(rules: Rules, numbers: Iterable[Fraction]) -> list[float]:
+    floats, largest = [], int(LARGEST)
+    for number in numbers:
+        check_deadline()
+        if abs(number) > largest:
+            raise InputError(f"to be played, payoffs and welfare must be within ±{LARGEST:g}")
+        floats.append(float(-number if rules.costs else number))
+    return floats
+
+
+@Kernel
+def pure_by_coalition(labels: np.ndarray, payoffs: np.ndarray, out: np.ndarray) -> None:
+    for label in range(out.shape[1]):
+        members = 0
+        for agent in range(len(labels)):
+            if labels[agent] == label:
+                members |= 1 << agent
+        for agent in range(len(labels)):
+            earlier, later = members & ((1 << agent) - 1), members >> (agent + 1)
+            out[agent, label] = payoffs[agent, earlier | later << agent]
+
+
+@Kernel
+def mixed_by_coalition(chance: np.ndarray, payoffs: np.ndarray, out: np.ndarray) -> None:
+    """The others are averaged out one at a time, last first, and each halves the row."""
+    agents, labels = chance.shape
+    row = np.empty(payoffs.shape[1])
+    for agent in range(agents):
+        for label in range(labels):
+            source, size = payoffs[agent], len(row)
+            for other in range(agents - 1, -1, -1):
+                if other != agent:
+                    size //= 2
+                    comes = chance[other, label]
+                    for rest in range(size):
+                        row[rest] = (1 - comes) * source[rest] + comes * source[size + rest]
+                    source = row
+            out[agent, label] = source[0]
+
+
+# In the two kernels below, an agent with fewer options than `out` has columns gets its last one
+# repeated, which changes no best response. The welfare goes into a further row of `out`.
+
+
+@Kernel
+def pure_by_profile(
+    labels: np.ndarray,
+    payoffs: np.ndarray,
+    welfare: np.ndarray,
+    options: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    profile, stride = 0, len(welfare)
+    for agent in range(len(labels)):
+        profile = profile * options[agent] + np.int64(labels[agent])
+    for agent in range(len(labels)):
+        stride //= options[agent]
+        for option in range(out.shape[1]):
+            steps = min(option, options[agent] - 1) - np.int64(labels[agent])
+            out[agent, option] = payoffs[agent, profile + steps * stride]
+    out[len(labels), 0] = welfare[profile]
+
+
+@Kernel
+def mixed_by_profile(
+    chance: np.ndarray,
+    payoffs: np.ndarray,
+    welfare: np.ndarray,
+    options: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """`weights` become the chances of the others' joint options: of everyone's, for the welfare."""
+    agents = len(chance)
+    weights = np.empty(len(welfare))
+    out[:] = 0
+    for agent in range(agents + 1):
+        weights[0], size = 1.0, 1
+        for other in range(agents - 1, -1, -1):
+            if other != agent:
+                for option in range(options[other] - 1, -1, -1):
+                    for rest in range(size):
+                        weights[option * size + rest] = chance[other, option] * weights[rest]
+                size *= options[other]
+        if agent == agents:
+            out[agent, 0] = (weights * welfare).sum()
+            continue
+        own, stride = options[agent], options[agent + 1 :].prod()
+        for earlier in range(size // stride):
+            for option in range(own):
+                start = (earlier * own + option) * stride
+                for later in range(stride):
+                    weight = weights[earlier * stride + later]
+                    out[agent, option] += weight * payoffs[agent, start + later]
+        out[agent, own:] = out[agent, own - 1]

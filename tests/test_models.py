@@ -111,6 +111,7 @@ def test_a_certificate_carries_its_table_and_the_code_ties_it(cli, claims_file):
 
     forged = json.loads(path.read_text())
     assert check_certificate(forged).confirmed
+    assert "do not block" in check_certificate(changed(forged, ("where", "blocked", 0), ...)).reason
     forged["instance"]["values"] = {}
     path.write_text(json.dumps(forged))
     done = cli("recheck", path, "--claims", claims)

@@ -88,6 +88,7 @@ def statements(notion):
 
     return {
         "exists": lambda game: game.has_stable(notion),
+        "converges": lambda game: game.converges("better" if notion == "nash" else "best"),
         "is nash": lambda game: h.forall(stable(game), lambda x: game.is_stable(x)),
         "one is optimal": lambda game: h.exists(
             stable(game), lambda x: game.welfare(x) == h.optimum(game).welfare

@@ -71,8 +71,13 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
     facts, claim = certificate["facts"], certificate["claim"]
     premises = tuple(map(str, certificate["premises"]))
     require(len(facts) <= MAX_FACTS, f"facts: at most {MAX_FACTS} are checked")
-    interpreter = Interpreter(_primitives(certificate["instance"]), certificate["where"])
+    primitives, where = _primitives(certificate["instance"]), certificate["where"]
+    interpreter = Interpreter(primitives, where)
     confirmed = [_confirm(interpreter, fact) for fact in facts]
+    if "all_blocked" in primitives and {"blocked", "stability"} <= where.keys():
+        are_blocked = interpreter.holds("all_blocked(blocked, stability) == 1")
+        require(are_blocked, "where: the deviations do not block every outcome")
+        confirmed.append("each outcome is blocked by the deviation given for it")
 
     # True comparisons may be beside the point, so the claim's test or its code has to agree.
     if claim.startswith(RESERVED_PREFIXES) and not certificate["changed"]:
@@ -84,7 +89,7 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
         is_papers_model = not instance.keys() & {"sharing", "model"}
         require(is_papers_model or claim.startswith(ANY_MODEL), f"{claim} is about another model")
         require(interpreter.holds(test.formula), f"{claim} needs {test.formula}, which is false")
-        reason = f"it settles {claim}{_qualified(instance, certificate['where'])}"
+        reason = f"it settles {claim}{_qualified(instance, where)}"
         return Finding(True, reason, (*confirmed, test.formula), premises)
     replayed = replay(certificate) if replay else None
     if replayed is None:

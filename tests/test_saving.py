@@ -44,6 +44,10 @@ def test_one_claim_is_updated_and_the_others_keep_their_own_run():
     for name in ("figures/hsg.delta-direction-1.svg", "certificates/hsg.delta-direction.json"):
         assert contents("out")[name] == files[name]
     assert all(id in Path("out/report.html").read_text() for id in everything)
+    page = Path("out/report.md").read_text()
+    assert "verify hsg.example-1 --out rerun --effort quick --seed 3\n" in page
+    assert "verify hsg.definition-2 --out rerun\n" in page
+    assert page.count("quick effort, seed 3") == 2
 
 
 def test_a_report_of_the_first_release_is_updated():

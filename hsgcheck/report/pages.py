@@ -50,8 +50,9 @@ def _view(results: Document) -> Document:
             "short_reading": re.split(r"(?<=[.:]) (?=[A-Za-z])", entry["reading"])[0].rstrip(".:"),
             "facts": _telling_facts(entry),
             "figures": _figures(entry),
-            "command": _command(entry, results),
-            "recheck_command": entry["certificate"] and _recheck_command(entry, results),
+            "own_run": "" if _run_of(entry) == _run_of(results) else _run_of(entry),
+            "command": _command(entry),
+            "recheck_command": entry["certificate"] and _recheck_command(entry),
             "proof_page": entry["proof"] and _proof_page(entry["proof"]["text"], proofs),
         }
         paper = entry["paper"] or {"title": "Your claims", "authors": "", "note": ""}
@@ -64,6 +65,10 @@ def _view(results: Document) -> Document:
         paper["counts"] = {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
     listed = {"claims": claims, "papers": list(papers.values()), "proofs": list(proofs.values())}
     return results | listed | {"verdicts": VERDICTS}
+
+
+def _run_of(record: Document) -> str:
+    return f"hsgcheck {record['hsgcheck']}, {record['effort']} effort, seed {record['seed']}"
 
 
 def _telling_facts(claim: Document) -> list[Document]:
@@ -86,24 +91,24 @@ def _figures(claim: Document) -> list[dict[str, str]]:
     ]
 
 
-def _command(claim: Document, results: Document) -> str:
-    words = ["hsgcheck", "verify", claim["id"], "--out", "rerun", *_claim_files(results)]
-    if results["effort"] != "standard":
-        words += ["--effort", results["effort"]]
-    if results["seed"]:
-        words += ["--seed", str(results["seed"])]
+def _command(claim: Document) -> str:
+    words = ["hsgcheck", "verify", claim["id"], "--out", "rerun", *_claim_files(claim)]
+    if claim["effort"] != "standard":
+        words += ["--effort", claim["effort"]]
+    if claim["seed"]:
+        words += ["--seed", str(claim["seed"])]
     for name, value in claim["settings"].items():
         words += ["--set", f"{name}={value}"]
     return shlex.join(words)
 
 
-def _recheck_command(claim: Document, results: Document) -> str:
+def _recheck_command(claim: Document) -> str:
     path = f"rerun/{claim['certificate']}"
-    return shlex.join(["hsgcheck", "recheck", path, *_claim_files(results)])
+    return shlex.join(["hsgcheck", "recheck", path, *_claim_files(claim)])
 
 
-def _claim_files(results: Document) -> list[str]:
-    return [word for file in results["claim_files"] for word in ("--claims", file)]
+def _claim_files(claim: Document) -> list[str]:
+    return [word for file in claim["claim_files"] for word in ("--claims", file)]
 
 
 def _proof_page(text: str, proofs: dict[str, dict[str, str]]) -> dict[str, str]:

@@ -74,3 +74,14 @@ def test_a_sweep_names_them_again_when_it_resumes_and_knows_its_own_output(cli):
         done = cli("sweep", "spec.json", "--out", "data/out", "--workers", 1, "--json")
         assert (done.status, done.json["rows"]) == (0, len(INSTANCES))
         assert_all_are_named(done.err.splitlines())
+
+
+def test_recheck_names_them_and_survives_a_claim_that_dies(cli, claims_file):
+    false = "@claim(Numbers(x=[1]))\ndef {}(x): return {}\n".format
+    h.verify(claims=claims_file(false("a", False) + false("b", False)), out="out", workers=1)
+    Path("out/misspelt.json").write_text('{"kind": "certficate"}')
+    file = claims_file(false("a", "__import__('os')._exit(7)") + false("b", False))
+    done = cli("recheck", "out", "--claims", file, "--json")
+    dies, fine = done.json["certificates"]
+    assert (dies["valid"], "exit status 7" in dies["reason"], fine["valid"]) == (False, True, True)
+    assert done.err == 'passed over out/misspelt.json: it does not have "kind": "certificate"\n'

@@ -3,31 +3,43 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from hsgcheck.cli.common import AsJson, ClaimFiles, ModelOption, chosen_model
-from hsgcheck.cli.output import print_json
+from hsgcheck.cli.output import print_json, print_passed_over
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import read_json
-from hsgcheck.recheck.certificate import Finding, check_certificate
+from hsgcheck.formats.walking import json_files
+
+if TYPE_CHECKING:
+    from hsgcheck.recheck.certificate import Finding
 
 Replay = Callable[[dict[str, Any]], bool | None]
+
+KNOWN = ("results", "sweep", "baseline", "failure", "hsg", "swp", "model")  # our other files
 
 
 def recheck(
     paths: Annotated[list[Path], Argument(metavar="FILE-or-DIR...")],
     files: ClaimFiles = None,
     model: ModelOption = None,
+    time_limit: Annotated[float, Option(help="Seconds for each, with your own code.")] = 600,
     as_json: AsJson = False,
 ) -> None:
     """Confirm certificates in exact arithmetic, with none of the solvers."""
     with redirect_stdout(sys.stderr):
         replay, chosen = _replay_with(files or []), chosen_model(model)
+
+        def finding(certificate: dict[str, Any]) -> "Finding":
+            check = partial(_finding, certificate, replay, chosen)
+            return _in_a_worker(check, time_limit) if files or model else check()
+
         found = [
-            {"file": str(file), **_finding(certificate, replay, chosen)._asdict()}
+            {"file": str(file), **finding(certificate)._asdict()}
             for path in paths
             for file, certificate in _certificates(path)
         ]
@@ -44,8 +56,10 @@ def recheck(
     raise Exit(0 if valid else 1)
 
 
-def _finding(certificate: dict[str, Any], replay: Replay, model: type | str | None) -> Finding:
+def _finding(certificate: dict[str, Any], replay: Replay, model: type | str | None) -> "Finding":
     """With a model, the certificate's table must also be what that model gives."""
+    from hsgcheck.recheck.certificate import Finding, check_certificate
+
     finding = check_certificate(certificate, replay)
     if model is None or not finding.valid:
         return finding
@@ -56,6 +70,26 @@ def _finding(certificate: dict[str, Any], replay: Replay, model: type | str | No
     except InputError as error:
         return Finding(False, f"instance: {error}")
     return finding._replace(reason=f"{finding.reason}; the model's code gives the same payoffs")
+
+
+def _in_a_worker(check: Callable[[], "Finding"], time_limit: float) -> "Finding":
+    """A user's claim that hangs or dies on its witness costs only that certificate."""
+    from hsgcheck.cli.apart import one_worker
+    from hsgcheck.options import real
+    from hsgcheck.recheck.certificate import Finding
+    from hsgcheck.runtime.deadlines import Stopped
+    from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
+
+    seconds = real("--time-limit", time_limit, positive=True)
+
+    def work(supervisor: Supervisor) -> Finding:
+        with supervisor.time_limit(seconds):
+            return check()
+
+    try:
+        return one_worker().run(Job(work))
+    except (Stopped, WorkerDied) as error:
+        return Finding(False, f"the claim's code gave no answer: {error}")
 
 
 def _replay_with(files: list[Path]) -> Replay:
@@ -82,14 +116,15 @@ def _replay_with(files: list[Path]) -> Replay:
 
 def _certificates(path: Path) -> Iterator[tuple[Path, Any]]:
     """In a folder, whatever has the marks of a certificate, so that a damaged one is not missed."""
-    files = sorted(path.rglob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
     found = False
-    for file in files:
+    for file in map(Path, json_files(path, print_passed_over)):
         document = read_json(file)
         if isinstance(document, dict) and (
             document.get("kind") == "certificate" or document.keys() & {"claim", "facts"}
         ):
             found = True
             yield file, document
+        elif path.is_dir() and not (isinstance(document, dict) and document.get("kind") in KNOWN):
+            print_passed_over(str(file), 'it does not have "kind": "certificate"')
     if not found:
         raise InputError(f'{path}: there is no certificate here; one has "kind": "certificate"')

@@ -12,9 +12,10 @@ from typing import Any
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.formats.documents import read_bytes, read_json
-from hsgcheck.formats.folders import PassedOver, instance_files, warn_of
+from hsgcheck.formats.folders import instance_files, warn_of
 from hsgcheck.formats.owned import OwnedFolder
 from hsgcheck.formats.python_files import run_file
+from hsgcheck.formats.walking import PassedOver
 from hsgcheck.learning.protocol import LearnerError
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import real

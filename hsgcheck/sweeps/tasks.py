@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import parse_json, read_bytes
-from hsgcheck.formats.folders import PassedOver, json_files, why_no_instance
+from hsgcheck.formats.folders import why_no_instance
 from hsgcheck.formats.instances import read_with_notes
+from hsgcheck.formats.walking import PassedOver, json_files
 from hsgcheck.learning.simulate import simulate
 from hsgcheck.runtime.deadlines import Deadline, check_deadline
 from hsgcheck.runtime.jobs import Supervisor

@@ -66,9 +66,9 @@ from .models.skill_games.model import Game as Game
 from .models.skill_games.model import Task as Task
 from .models.skill_games.solvers.mixed import MixedEquilibria as MixedEquilibria
 from .models.skill_games.solvers.mixed import mixed_equilibria as mixed_equilibria
-from .models.skill_games.strategic_form import to_gambit as to_gambit
-from .models.skill_games.strategic_form import to_nashpy as to_nashpy
-from .models.skill_games.strategic_form import to_nfg as to_nfg
+from .models.strategic_form import to_gambit as to_gambit
+from .models.strategic_form import to_nashpy as to_nashpy
+from .models.strategic_form import to_nfg as to_nfg
 from .models.welfare.algorithms.fractional import Fractional as Fractional
 from .models.welfare.algorithms.offline import Allocated as Allocated
 from .models.welfare.algorithms.offline import allocate as allocate

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option, Typer
 
-from hsgcheck.cli.common import AsJson, Seed, SingletonAgents, SingletonTasks
+from hsgcheck.cli.common import AsJson, Seed, SharingOption, SingletonAgents, SingletonTasks
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import to_json
 from hsgcheck.formats.files import numbered, write_new_json
@@ -27,6 +27,7 @@ def game(
     coalitions: Annotated[int | None, Option(help="[default: one per agent]")] = None,
     singleton_agents: SingletonAgents = False,
     singleton_tasks: SingletonTasks = False,
+    sharing: SharingOption = None,
     seed: Seed = 0,
     count: Count = 1,
     out: Folder = None,
@@ -37,7 +38,14 @@ def game(
 
     kinds = {"singleton_agents": singleton_agents, "singleton_tasks": singleton_tasks}
     sizes = agents, skills, tasks, coalitions
-    _write(lambda rng: random_game(*sizes, **kinds, seed=rng), "game", seed, count, out, as_json)
+    _write(
+        lambda rng: random_game(*sizes, **kinds, sharing=sharing, seed=rng),
+        "game",
+        seed,
+        count,
+        out,
+        as_json,
+    )
 
 
 @generate.command()
@@ -47,6 +55,7 @@ def mrta(
     tasks: int = 8,
     coalitions: Annotated[int | None, Option(help="[default: one per agent]")] = None,
     unit_values: Annotated[bool, Option("--unit-values", help="Make each task worth 1.")] = False,
+    sharing: SharingOption = None,
     seed: Seed = 0,
     count: Count = 1,
     out: Folder = None,
@@ -56,7 +65,8 @@ def mrta(
     from hsgcheck import mrta_game
 
     def draw(rng: Any) -> Any:
-        return mrta_game(agents, skills, tasks, coalitions, unit_values=unit_values, seed=rng)
+        sizes = agents, skills, tasks, coalitions
+        return mrta_game(*sizes, unit_values=unit_values, sharing=sharing, seed=rng)
 
     _write(draw, "game", seed, count, out, as_json)
 

@@ -15,7 +15,8 @@ def sweep(
     spec: Annotated[Path, Argument(metavar="SPEC", help="A JSON file; see docs/sweeps.md.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where the table and the plots go.")],
     code: Annotated[
-        list[Path] | None, Option(metavar="FILE.py", help="A file with your learners. It is run.")
+        list[Path] | None,
+        Option(metavar="FILE.py", help="A file with your learners or models. It is run."),
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,

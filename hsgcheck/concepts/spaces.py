@@ -43,6 +43,9 @@ class Space(ABC):
     @abstractmethod
     def text(self, profile: Profile, names: Sequence[str]) -> str: ...
 
+    def option_counts(self) -> list[int]:
+        return [len(self.options(agent)) for agent in self.agents]
+
     def profiles(self) -> Iterator[Profile]:
         return product(*map(self.options, self.agents))
 

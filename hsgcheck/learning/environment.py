@@ -12,7 +12,6 @@ from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
 from hsgcheck.learning.repeated_games.rewards import reward_range
-from hsgcheck.learning.repeated_games.tables import option_counts
 from hsgcheck.options import real
 from hsgcheck.solvers import nash_gap
 
@@ -43,7 +42,7 @@ class RepeatedGameEnv(ParallelEnv):
         self.possible_agents = [f"agent_{index}" for index in range(len(game.agents))]
         self.agents: list[str] = []
         self.observation_spaces = {agent: Discrete(1) for agent in self.possible_agents}
-        counts = zip(self.possible_agents, option_counts(game), strict=True)
+        counts = zip(self.possible_agents, game._rules.space.option_counts(), strict=True)
         self.action_spaces = {agent: Discrete(count) for agent, count in counts}
 
     def observation_space(self, agent: str) -> Any:

@@ -17,6 +17,10 @@ class LearnerError(InputError):
         return cls(f"{place}: {error if isinstance(error, InputError) else described(error)}")
 
 
+class Unplayable(InputError):
+    """This game cannot be played, though others can with the same settings."""
+
+
 @dataclass(frozen=True)
 class Setting:
     """All that the paper lets an agent know before the first round.

@@ -16,7 +16,9 @@ from hsgcheck.formats.folders import instance_files, warn_of
 from hsgcheck.formats.owned import OwnedFolder
 from hsgcheck.formats.python_files import run_file
 from hsgcheck.formats.walking import PassedOver
-from hsgcheck.learning.protocol import LearnerError
+from hsgcheck.learning.protocol import LearnerError, Unplayable
+from hsgcheck.models.interface.calls import ModelError
+from hsgcheck.models.interface.model import Model
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import real
 from hsgcheck.runtime.ctrl_c import interruptible
@@ -33,6 +35,7 @@ from hsgcheck.sweeps.tasks import NoInstance, Work, instances, tasks, tasks_per_
 FilePath = str | PathLike[str]
 
 LOCK_SECONDS = 1  # the workers of a sweep that was killed take a moment to let go of its lock
+ROW_ERRORS = LearnerError, ModelError, Unplayable  # these are no fault of the spec
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def sweep(
     progress: Callable[[int, int], None] = lambda done, total: None,
     passed_over: PassedOver = warn_of,
 ) -> Sweep:
-    """Run a spec, or what is left of it. `code` is the Python files with the learners it names.
+    """Run a spec, or what is left of it. `code` is the Python files with learners or models.
 
     `time_limit` is the seconds for one run of a learner, in place of the spec's. `passed_over` is
     called with the name of each file in a folder that is not used, and the reason. After Ctrl-C,
@@ -75,7 +78,8 @@ def sweep(
         used = {str(v.get(key)) for v in read.variants for key in ("learner", "offline")}
     if time_limit is not None:
         read = replace(read, run_limit=real("time limit", time_limit, positive=True))
-    work = Work(read, {name: names[name] for name in used & names.keys()})
+    models = {x.__name__: x for x in names.values() if isinstance(x, type) and issubclass(x, Model)}
+    work = Work(read, {name: names[name] for name in used & names.keys()}, models)
     with located(in_spec):
         wanted = {plots.plot_file(*axes): axes for axes in plots.wanted_plots(read, work.columns)}
         _require_instances(read, passed_over)
@@ -138,7 +142,7 @@ def _misspelling(work: Work, out: str, pool: Workers) -> str | None:
 def _first_refusal(work: Work, instance: object, supervisor: Supervisor) -> str | None:
     for variant in work.spec.variants[:100]:
         try:
-            with suppress(LearnerError), supervisor.time_limit(work.spec.run_limit):
+            with suppress(*ROW_ERRORS), supervisor.time_limit(work.spec.run_limit):
                 work.play(instance, variant | {"rounds": 1}, 0)
         except InputError as error:
             if str(error).startswith("unknown learner"):

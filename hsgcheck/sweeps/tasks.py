@@ -1,5 +1,6 @@
 """The units of work of a sweep, and the rows that they give."""
 
+import math
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -92,10 +93,11 @@ def tasks(spec: Spec, out: str) -> Iterator[Task]:
 
 @dataclass(frozen=True)
 class Work:
-    """`classes` are the user's learners, by name."""
+    """`classes` are the user's learners, and `models` the user's models, by name."""
 
     spec: Spec
     classes: Mapping[str, Any]
+    models: Mapping[str, type]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -111,7 +113,9 @@ class Work:
         document = parse_json(task.source)
         if task.in_folder and (reason := why_no_instance(document)) is not None:
             raise NoInstance(reason)
-        return read_with_notes(document, self.spec.unit_values)[0]
+        # A small game's file has its payoffs, but a large one needs the model that it names.
+        named = document.get("model") if isinstance(document, dict) else None
+        return read_with_notes(document, self.spec.unit_values, self.models.get(str(named)))[0]
 
     def play(self, instance: Any, variant: Settings, seed: int) -> Any:
         settings = dict(variant)
@@ -193,7 +197,6 @@ def _solved(solution: Any) -> Row:
 def _both_ways(name: str, number: Fraction | float | None) -> Row:
     if number is None:
         return {}
-    return {
-        name: float(number) if number < LARGEST_FLOAT else float("inf"),
-        f"{name}_exact": str(number),
-    }
+    is_huge = not -LARGEST_FLOAT < number < LARGEST_FLOAT
+    rounded = (math.inf if number > 0 else -math.inf) if is_huge else float(number)
+    return {name: rounded, f"{name}_exact": str(number)}

@@ -7,17 +7,17 @@ from typing import Generic, TypeVar
 
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.registry import summary
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import NumberLike, to_whole
 from hsgcheck.learning.run_domain import Runs
-from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.welfare.model import Problem
 from hsgcheck.options import real
 from hsgcheck.testing.checks import Case, Check, Trial, remembered
 
 SAMPLES = 6
 
-Instance = TypeVar("Instance", Game, Problem)
+Instance = TypeVar("Instance", AnyGame, Problem)
 Played = TypeVar("Played")
 Bound = NumberLike | Callable[..., float | Fraction]
 

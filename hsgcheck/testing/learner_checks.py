@@ -4,15 +4,20 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate, product
+from itertools import accumulate, filterfalse, product
 from typing import NamedTuple
 
 import numpy as np
 
+from hsgcheck.checking.domains import ValuedDomain
+from hsgcheck.concepts.game import AnyGame, require_game
+from hsgcheck.errors import InputError, located
 from hsgcheck.exact import NumberLike
 from hsgcheck.learning.protocol import LearnerError, LearnerFactory, Setting
 from hsgcheck.learning.repeated_games.guarded import GuardedLearner
+from hsgcheck.learning.repeated_games.oracles import is_by_equation_1
 from hsgcheck.learning.repeated_games.populations import learner_named
+from hsgcheck.learning.repeated_games.tables import table_of
 from hsgcheck.learning.results import Simulation
 from hsgcheck.learning.simulate import simulate
 from hsgcheck.models.skill_games.domain import Games
@@ -91,7 +96,7 @@ def learner_suite(
     regret: Bound | None = None,
     equilibrium: Bound | None = None,
     welfare_share: NumberLike | None = None,
-    domain: Games | Sequence[Game] | None = None,
+    domain: ValuedDomain | Sequence[AnyGame] | None = None,
     rounds: int = ROUNDS,
     probability: NumberLike = 0.9,
 ) -> Suite:
@@ -144,9 +149,20 @@ def learner_suite(
     ]
     play = partial(simulate, learner=factory, noise_model="bounded")
     games = domain or Games(agents=3, skills=2)
-    declared = Declared[Game, Simulation](play, games, rounds, probability)
+    declared = Declared[AnyGame, Simulation](play, games, rounds, probability)
+    if domain:
+        _require_fit(declared.instances, has_share=welfare_share is not None)
     checks += _declared_checks(declared, regret, equilibrium, welfare_share)
     return Suite("learner", checks, EasyGame(3, 0, True).game, score)
+
+
+def _require_fit(games: list[AnyGame], has_share: bool) -> None:
+    """Raised in a trial, a fault of the game would count as a failure of the learner."""
+    with located("domain"):
+        for game in filterfalse(is_by_equation_1, map(require_game, games)):
+            table_of(game)
+            if has_share and (best := optimum(game).welfare) < 0:
+                raise InputError(f"a welfare share means nothing where the optimum is {best}")
 
 
 def _judged(easy: EasyGame, played: list[Round]) -> tuple[Trial, Trial]:
@@ -191,32 +207,35 @@ def _varied(factory: LearnerFactory) -> list[Case]:
 
 
 def _declared_checks(
-    declared: Declared[Game, Simulation],
+    declared: Declared[AnyGame, Simulation],
     regret: Bound | None,
     equilibrium: Bound | None,
     share: NumberLike | None,
 ) -> list[Check]:
-    def low_regret(game: Game, run: Simulation) -> Trial:
+    def low_regret(game: AnyGame, run: Simulation) -> Trial:
         bound = bound_for("regret", regret, game, run.rounds)
         return Trial(
             run.average_regret > bound,
             f"the average regret was {run.average_regret:.4g}, over {bound:.4g}",
         )
 
-    def ends_stable(game: Game, run: Simulation) -> Trial:
+    def ends_stable(game: AnyGame, run: Simulation) -> Trial:
         bound = bound_for("equilibrium", equilibrium, game, run.rounds)
         return Trial(
             run.final_gap > bound + 1e-9,
             f"the final Nash gap was {run.final_gap:.4g}, over {bound:.4g}",
         )
 
-    def earns(game: Game, run: Simulation) -> Trial:
-        got = run.average_welfare / float(optimum(game).welfare) if run.max_utility else 1
+    def earns(game: AnyGame, run: Simulation) -> Trial:
+        best, got = float(optimum(game).welfare), run.average_welfare
+        least, most = (best, got) if game.costs else (got, best)
+        noun = "cost" if game.costs else "welfare"
         return Trial(
-            got + 1e-9 < real("welfare share", share, 1), f"it got {got:.1%} of the optimal welfare"
+            least + 1e-9 * most < real("welfare share", share, 1) * most,
+            f"its {noun} was {got:.4g}, and the optimal {noun} is {best:.4g}",
         )
 
-    judges: dict[str, tuple[Bound | None, Callable[[Game, Simulation], Trial]]] = {
+    judges: dict[str, tuple[Bound | None, Callable[[AnyGame, Simulation], Trial]]] = {
         "regret-bound": (regret, low_regret),
         "reaches-equilibrium": (equilibrium, ends_stable),
         "welfare-share": (share, earns),

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
 from hsgcheck.checking.domains import ValuedDomain
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.exact import NumberLike
-from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.welfare.model import Problem
 from hsgcheck.testing.declared import Bound
 from hsgcheck.testing.suite import FilePath
@@ -23,7 +23,7 @@ class Running(TypedDict, total=False):
     save_baseline: FilePath | None
     replay: FilePath | None
     raises: bool
-    domain: ValuedDomain | Sequence[Game] | Sequence[Problem] | None
+    domain: ValuedDomain | Sequence[AnyGame] | Sequence[Problem] | None
 
 
 class OverRounds(Running, total=False):

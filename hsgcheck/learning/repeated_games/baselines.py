@@ -109,7 +109,7 @@ def _ignore(
 
 
 class Uniform(CompiledLearner):
-    """Ignores all feedback, and yet has zero Nash regret in every game."""
+    """Ignores all feedback, and yet has zero Nash regret in every game of coalitions."""
 
     learn = _ignore
 

@@ -48,7 +48,7 @@ def oracle_of(game: AnyGame) -> Oracle:
         kernels = tables.pure_by_profile, tables.mixed_by_profile
         return Oracle(*kernels, arrays, arrays, gives_welfare=True, steps=steps)
     kernels = tables.pure_by_coalition, tables.mixed_by_coalition
-    return Oracle(*kernels, arrays, arrays, steps=steps * tables.option_counts(game)[0])
+    return Oracle(*kernels, arrays, arrays, steps=steps * game._rules.space.option_counts()[0])
 
 
 def _by_equation_1(game: Game) -> Oracle:

@@ -14,7 +14,6 @@ from hsgcheck.learning.protocol import LearnerFactory, Setting
 from hsgcheck.learning.repeated_games.arena import Arena, Streams
 from hsgcheck.learning.repeated_games.populations import population
 from hsgcheck.learning.repeated_games.rewards import reward_range
-from hsgcheck.learning.repeated_games.tables import option_counts
 from hsgcheck.learning.results import MAX_RUNS, Simulation, require_traceable
 from hsgcheck.options import generator, real
 
@@ -53,7 +52,7 @@ def simulate_game(
         real("delta", delta, 1, positive=True),
         real("epsilon", Fraction(1, rounds) if epsilon is None else epsilon, positive=True),
     )
-    counts = option_counts(game)
+    counts = game._rules.space.option_counts()
     settings = [Setting(agent, agents, own, rounds, *shared) for agent, own in enumerate(counts)]
     noise_model = noise_model_named(noise_model)
     streams = Streams(*generator(seed).spawn(4))

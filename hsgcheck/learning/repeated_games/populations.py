@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hsgcheck.errors import InputError
-from hsgcheck.learning.protocol import LearnerFactory, Setting
+from hsgcheck.learning.protocol import LearnerFactory, Setting, Unplayable
 from hsgcheck.learning.repeated_games.baselines import EpsilonGreedy, Thompson, Uniform
 from hsgcheck.learning.repeated_games.compiled import HIGH, LOW, OWN, STRATEGY, CompiledLearner
 from hsgcheck.learning.repeated_games.guarded import GuardedLearner
@@ -112,7 +112,7 @@ def population(
     # One compiled call, and one schedule of turns, need the same number of options for all.
     is_even = len({setting.coalitions for setting in settings}) == 1
     if not is_even and any(factory.func is TurnTaking for factory in factories):
-        raise InputError("turn-taking needs every agent to have the same number of actions")
+        raise Unplayable("turn-taking needs every agent to have the same number of actions")
     if is_shared and is_even and factories[0].func in COMPILED.values():
         return CompiledPopulation([factories[0](setting, rng) for setting in settings])
     return ProtocolPopulation(factories, settings, rng)

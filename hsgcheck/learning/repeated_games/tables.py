@@ -15,7 +15,7 @@ import numpy as np
 from hsgcheck.concepts.game import AnyGame
 from hsgcheck.concepts.profiles import Profile
 from hsgcheck.concepts.rules import CoalitionRules, Rules
-from hsgcheck.errors import InputError
+from hsgcheck.learning.protocol import Unplayable
 from hsgcheck.models.interface.game import ModelGame
 from hsgcheck.options import LARGEST
 from hsgcheck.runtime.compiling import Kernel
@@ -45,15 +45,9 @@ class ProfileTable(NamedTuple):
 _known: WeakKeyDictionary[Rules, CoalitionTable | ProfileTable] = WeakKeyDictionary()
 
 
-def option_counts(game: AnyGame) -> list[int]:
-    """How many labels or actions each agent has."""
-    space = game._rules.space
-    return [len(space.options(agent)) for agent in space.agents]
-
-
 def table_of(game: AnyGame) -> CoalitionTable | ProfileTable:
     """Worked out once for a game, since a sweep plays it many times."""
-    rules, options = game._rules, option_counts(game)
+    rules, options = game._rules, game._rules.space.option_counts()
     if rules not in _known:
         has_own_welfare = isinstance(game, ModelGame) and game._blueprint.has_own_welfare
         # With one label most coalitions never form, and their payoffs must not count for u_max.
@@ -89,7 +83,7 @@ def _profile_table(rules: Rules, options: list[int]) -> ProfileTable:
 
 def _require_at_most(limit: int, count: int, noun: str) -> None:
     if count > limit:
-        raise InputError(
+        raise Unplayable(
             f"agents: to be played, this game needs a table of all its {noun}, "
             f"which is limited to {limit:,} of them"
         )
@@ -100,7 +94,7 @@ def _floats(rules: Rules, numbers: Iterable[Fraction]) -> list[float]:
     for number in numbers:
         check_deadline()
         if abs(number) > largest:
-            raise InputError(f"to be played, payoffs and welfare must be within ±{LARGEST:g}")
+            raise Unplayable(f"to be played, payoffs and welfare must be within ±{LARGEST:g}")
         floats.append(float(-number if rules.costs else number))
     return floats
 

@@ -9,6 +9,7 @@ from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
 from hsgcheck.masks import bits, mask_of
 from hsgcheck.models.skill_games.model import LIMITS, Game
+from hsgcheck.models.skill_games.sharing import Sharing
 
 
 def skill_names(mask: int) -> list[str]:
@@ -32,6 +33,7 @@ def random_game(
     *,
     singleton_agents: bool = False,
     singleton_tasks: bool = False,
+    sharing: str | Sharing | None = None,
     seed: int | np.random.Generator = 0,
 ) -> Game:
     """Each skill set is uniform among the non-empty ones, each value among 0.10, 0.11, ..., 1."""
@@ -51,6 +53,7 @@ def random_game(
             for _ in range(tasks)
         ],
         coalitions,
+        sharing=sharing,
     )
 
 
@@ -61,6 +64,7 @@ def mrta_game(
     coalitions: int | None = None,
     *,
     unit_values: bool = False,
+    sharing: str | Sharing | None = None,
     seed: int | np.random.Generator = 0,
 ) -> Game:
     """By MRTA-Benchmark's recipe: each skill by a fair coin, and durations of 50 to 99 as values.
@@ -76,7 +80,8 @@ def mrta_game(
         held[:agents, lacking] = rng.random((agents, lacking.sum())) < 0.5
     named = [skill_names(mask_of(np.flatnonzero(row).tolist())) for row in held]
     values = [1] * tasks if unit_values else rng.integers(50, 100, tasks).tolist()
-    return Game(named[:agents], zip(named[agents:], values, strict=True), coalitions)
+    valued = zip(named[agents:], values, strict=True)
+    return Game(named[:agents], valued, coalitions, sharing=sharing)
 
 
 def _generator(seed: int | np.random.Generator) -> np.random.Generator:

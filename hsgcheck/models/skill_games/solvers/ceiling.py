@@ -1,22 +1,28 @@
-"""The highest utility in a game, found without listing coalitions."""
+"""The highest utility in a game, found under Eq 1 without listing coalitions."""
 
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
+from math import prod
 from operator import mul
 
 from hsgcheck.errors import InputError
+from hsgcheck.masks import mask_of
 from hsgcheck.models.skill_games.model import Game
+from hsgcheck.runtime.deadlines import check_deadline
 
 MAX_STEPS = 20_000_000
+MAX_COALITIONS = 2**16
 
 
 def highest_utility(game: Game) -> Fraction:
     """Branch and bound: a partner helps only by bringing a new skill, and otherwise dilutes."""
     structure = game.structure
-    if not structure.by_equation_1:
-        return max(max(game.utilities(profile)) for profile in game._rules.representatives())
     everyone = (1 << len(game.agents)) - 1
     if game.coalitions == 1:
         return max(game.share(everyone, kind[0]) for kind in structure.kinds)
+    if not structure.by_equation_1:
+        return max(_every_share(game))
     values, scale = game.whole_values
     reachable = structure.cover(everyone)
     partners = [(1 << kind[0], structure.agents[kind[0]]) for kind in structure.kinds]
@@ -38,3 +44,17 @@ def highest_utility(game: Game) -> Fraction:
             best = max(best, sum(map(mul, structure.portions_given(cover, rivals), values)))
             pending += [(members | bit, cover | held) for bit, held in partners if held & ~cover]
     return Fraction(best, structure.denominator * scale)
+
+
+def _every_share(game: Game) -> Iterator[Fraction]:
+    """Under another rule any partner may help. But no rule can tell twins apart."""
+    kinds = game.structure.kinds
+    if prod(len(kind) + 1 for kind in kinds) > MAX_COALITIONS:
+        raise InputError(
+            f"agents: under this sharing rule, finding the highest utility is limited to "
+            f"{MAX_COALITIONS:,} different coalitions"
+        )
+    firsts = ([mask_of(kind[:count]) for count in range(len(kind) + 1)] for kind in kinds)
+    for members in map(sum, product(*firsts)):
+        check_deadline()
+        yield from (game.share(members, kind[0]) for kind in kinds if members >> kind[0] & 1)

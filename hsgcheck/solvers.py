@@ -12,10 +12,14 @@ from hsgcheck.concepts.solutions import (
     PureEquilibria,
     Solution,
 )
+from hsgcheck.models.interface.game import ModelGame
+from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.welfare.model import Problem
 from hsgcheck.models.welfare.solvers.optimum import BestAllocation, ProblemSolution
 from hsgcheck.options import deadline_within
 from hsgcheck.runtime.deadlines import Deadline, before_answering
+
+Instance = Game | ModelGame | Problem
 
 
 @overload

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.domains import Domain, ValuedDomain
 from hsgcheck.checking.effort import EFFORTS
 from hsgcheck.checking.evaluation import Evaluator, StatementError
-from hsgcheck.checking.registry import instance_document
+from hsgcheck.checking.registry import Document, instance_document
 from hsgcheck.errors import InputError
 from hsgcheck.exact import written
 from hsgcheck.options import choice
@@ -27,7 +26,7 @@ from hsgcheck.symbolic.terms import Unwritable, term_text
 MAX_BRANCHES = 12
 
 
-def certify(claim: Claim, witness: Any, effort: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def certify(claim: Claim, witness: object, effort: str) -> tuple[Document, dict[str, object]]:
     """The certificate, and the items that the statement's quantifiers singled out."""
     instance, numbers = claim.domain.witness(witness)
     explained = Evaluator(claim, claim.domain).explain(witness, holds=False)
@@ -35,7 +34,7 @@ def certify(claim: Claim, witness: Any, effort: str) -> tuple[dict[str, Any], di
     condition = explained.condition if explained else Condition(False, opaque=True)
     reasons = [*branches[-MAX_BRANCHES:], condition]
     opaque = len(branches) > MAX_BRANCHES or any(reason.opaque for reason in reasons)
-    facts: list[dict[str, Any]] = []
+    facts: list[Document] = []
     for fact in (f for reason in reasons for f in reason.facts if not claim.domain.has_own_rules):
         try:
             if len(facts) == MAX_FACTS:
@@ -58,7 +57,7 @@ def certify(claim: Claim, witness: Any, effort: str) -> tuple[dict[str, Any], di
     }, {name: _unwrapped(item) for name, item in condition.where.items()}
 
 
-def _fact_document(fact: Fact) -> dict[str, Any]:
+def _fact_document(fact: Fact) -> Document:
     return {
         "left": term_text(fact.left),
         "relation": fact.relation,
@@ -67,9 +66,9 @@ def _fact_document(fact: Fact) -> dict[str, Any]:
     }
 
 
-def plain_names(names: Mapping[str, Any]) -> dict[str, Any]:
+def plain_names(names: Mapping[str, object]) -> Document:
     """Named values as JSON. A named tuple, such as a move, is spread into its fields."""
-    plain: dict[str, Any] = {}
+    plain: Document = {}
     for name, value in names.items():
         spread = value._asdict() if hasattr(value, "_asdict") else {name: value}
         plain |= {key: _plain(item) for key, item in spread.items()}
@@ -82,7 +81,7 @@ def _unwrapped(value: object) -> object:
     return value
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     value = _unwrapped(value)
     if isinstance(value, bool | str | None):
         return value
@@ -97,7 +96,7 @@ def _plain(value: Any) -> Any:
     return getattr(value, "name", None) or type(value).__name__
 
 
-def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | None:
+def replay(claims: Mapping[str, Claim], certificate: Document) -> bool | None:
     """Whether the claim's plain run fails on the certificate's witness. None for another claim."""
     if certificate["claim"] not in claims:
         return None
@@ -117,7 +116,7 @@ def replay(claims: Mapping[str, Claim], certificate: dict[str, Any]) -> bool | N
         raise Invalid(f"instance: {error}") from None
 
 
-def _witness_in(domain: Domain, certificate: dict[str, Any]) -> Any:
+def _witness_in(domain: Domain, certificate: Document) -> object:
     """The member of the domain that the certificate names, if there is one."""
     stored, where = certificate["instance"], certificate["where"]
     instance = None if stored is None else domain.read(stored)

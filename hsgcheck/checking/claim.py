@@ -13,7 +13,7 @@ from hsgcheck.checking.effort import RUNS_OF_STATEMENT, at_effort
 from hsgcheck.checking.evidence import Evidence
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction, to_whole
-from hsgcheck.symbolic.conditions import negation
+from hsgcheck.symbolic.conditions import Statement, Truth, negation
 
 ORIGINS = ("paper", "repair", "extension")
 
@@ -27,7 +27,11 @@ class Step(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """`page` is the name of a file in proofs/, or the Path of any Markdown file."""
+    """A written proof, which the report shows beside the verdict, and `steps` of it to check.
+
+    `page` is the Path of a Markdown file, or the name of one in hsgcheck's own proofs/. A step
+    comes from `identity`, `inequality` or `lemma`.
+    """
 
     page: str | Path
     steps: Sequence[Step] = ()
@@ -41,7 +45,10 @@ class Proof(NamedTuple):
 
 
 class Paper(NamedTuple):
-    """`main` holds the ids of the claims that the report opens with."""
+    """The source of some claims, under which the report groups them.
+
+    `main` holds the ids of those that it opens with.
+    """
 
     title: str
     authors: str = ""
@@ -50,7 +57,11 @@ class Paper(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """What a claim's `measure` function is given. `where` holds the constants as well."""
+    """What a claim's `measure` function is given, once the claim has been checked.
+
+    `witness` is the instance that settled it, or None. `where` has the claim's constants and the
+    items that its quantifiers singled out. `domain` has the bounds of this `effort`.
+    """
 
     witness: Any
     where: Mapping[str, Any]
@@ -61,9 +72,12 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True)
 class Claim:
-    """See `claim`, which makes one from a function."""
+    """A `function` that is to be true of all of a `domain`, with the text for the report.
 
-    function: Callable[..., Any]
+    The decorator `claim` makes one and explains the fields. `verify` checks it.
+    """
+
+    function: Statement
     domain: Domain
     id: str
     title: str
@@ -81,18 +95,18 @@ class Claim:
     measure: Callable[[Findings], Iterable[Evidence]] | None = None
     repair: str = ""
     instead: Sequence[str] = ()
-    constants: Mapping[str, Any] = field(default_factory=dict)
+    constants: Mapping[str, object] = field(default_factory=dict)
     # Set by `configured`: every setting that was given, and those that alter the statement.
     given: Mapping[str, str] = field(default_factory=dict)
     changed: Mapping[str, str] = field(default_factory=dict)
     budget: int = 0
 
-    def __call__(self, *arguments: Any) -> Any:
+    def __call__(self, *arguments: object) -> Truth:
         """What the engines try to make false: for an existence claim, that this is no witness."""
         result = self.function(*arguments, **self.constants)
         return negation(result) if self.existence else result
 
-    def settings(self, effort: str) -> dict[str, Any]:
+    def settings(self, effort: str) -> dict[str, object]:
         """All that `--set` can change, with the defaults."""
         constants = {name: at_effort(value, effort) for name, value in self.constants.items()}
         return (
@@ -101,7 +115,7 @@ class Claim:
             | constants
         )
 
-    def configured(self, effort: str, wanted: Mapping[str, Any]) -> "Claim":
+    def configured(self, effort: str, wanted: Mapping[str, object]) -> "Claim":
         """The claim at this effort, with those of the `wanted` settings that it has."""
         defaults = self.settings(effort)
         with located(self.id):
@@ -128,37 +142,83 @@ class Claim:
         )
 
 
-def claim(domain: Domain, *, id: str = "", **details: Any) -> Callable[[Callable[..., Any]], Claim]:
+def claim(
+    domain: Domain,
+    *,
+    id: str = "",
+    title: str = "",
+    statement: str = "",
+    reading: str = "",
+    paper: Paper | None = None,
+    source: str = "",
+    origin: str = "extension",
+    kind: str = "",
+    existence: bool = False,
+    necessary: bool = False,
+    underspecified: bool = False,
+    premises: Sequence[str] = (),
+    proof: Proof | None = None,
+    measure: Callable[[Findings], Iterable[Evidence]] | None = None,
+    repair: str = "",
+    instead: Sequence[str] = (),
+) -> Callable[[Statement], Claim]:
     """Turn a function into the claim that it is true of every instance in `domain`.
 
-    The docstring gives the title and, after a blank line, the statement, in Markdown with $maths$.
-    Keyword-only parameters are constants that `--set` can change. docs/claims.md lists `details`.
+    Its docstring gives the title and, after a blank line, the statement, in Markdown with $maths$.
+    Its keyword-only parameters are constants that `--set` can change.
+
+    With `existence`, the claim is that some instance satisfies it. If it is only a `necessary`
+    consequence of the claim, it can refute but not verify. An `underspecified` claim is measured
+    and stays inconclusive. `premises` are what a refutation takes from a written argument, and
+    `measure` yields a Constant, Table or Plot from the Findings. The rest is text for the report.
+
+    >>> @claim(Games(agents=2, skills=2))
+    ... def stable(game):
+    ...     return game.least_pure_gap <= 0
+    >>> verify(stable).claims[0].verdict
+    'refuted'
     """
     if not isinstance(domain, Domain):
         raise InputError("a claim needs a domain, as in @claim(Games(agents=4, skills=3))")
-    if details.get("origin", "extension") not in ORIGINS:
-        raise unknown("origin", details["origin"], ORIGINS)
+    if origin not in ORIGINS:
+        raise unknown("origin", origin, ORIGINS)
 
-    def make(function: Callable[..., Any]) -> Claim:
+    def make(function: Statement) -> Claim:
         name = id or function.__name__.strip("_<>").replace("_", "-")
         # The id names files, and must mean one file on every system.
         if not re.fullmatch(r"[^\W_][\w.-]{0,99}", name):
             raise InputError(f"the id {name!r} must be up to 100 letters, digits, dots and hyphens")
-        title, _, statement = (inspect.getdoc(function) or name).partition("\n\n")
+        heading, _, body = (inspect.getdoc(function) or name).partition("\n\n")
         constants = {
             key: to_fraction(value) if isinstance(value, float) else value
             for key, value in (function.__kwdefaults__ or {}).items()
         }
-        texts: dict[str, Any] = {
-            "title": " ".join(title.split()).rstrip("."),
-            "statement": statement or title,
-        }
-        return Claim(function, domain, name, constants=constants, **(texts | details))
+        return Claim(
+            function,
+            domain,
+            name,
+            title=title or " ".join(heading.split()).rstrip("."),
+            statement=statement or body or heading,
+            reading=reading,
+            paper=paper,
+            source=source,
+            origin=origin,
+            kind=kind,
+            existence=existence,
+            necessary=necessary,
+            underspecified=underspecified,
+            premises=premises,
+            proof=proof,
+            measure=measure,
+            repair=repair,
+            instead=instead,
+            constants=constants,
+        )
 
     return make
 
 
-def _parsed(given: Any, default: Any) -> Any:
+def _parsed(given: object, default: object) -> object:
     """A setting as typed on the command line, in the form of its default."""
     if isinstance(default, tuple | list):
         items = given.split(",") if isinstance(given, str) else given
@@ -181,7 +241,7 @@ def _parsed(given: Any, default: Any) -> Any:
     return int(number) if number.denominator == 1 and not isinstance(default, Fraction) else number
 
 
-def setting_text(value: Any) -> str:
+def setting_text(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(map(setting_text, value))
     return str(value).lower() if isinstance(value, bool | None) else str(value)

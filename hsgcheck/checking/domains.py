@@ -4,19 +4,26 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from itertools import product
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from hsgcheck.checking.effort import at_effort
-from hsgcheck.checking.registry import kind_of, read_instance
+from hsgcheck.checking.registry import Document, kind_of, read_instance
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import NumberLike, to_fraction
+from hsgcheck.symbolic.conditions import Statement, Truth
 from hsgcheck.symbolic.probe import Aspect, Formula
 from hsgcheck.symbolic.quantities import quantity
 from hsgcheck.symbolic.whole import Whole
 
-Filter = Callable[[Any], Any]
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Member = TypeVar("Member")
+Subject = TypeVar("Subject")
+Settings = Mapping[str, Any]  # a domain's fields, as given on the command line or in Python
+Named = dict[str, object]  # the numbers that go with an instance, by name
 
 
 def traced(argument: object) -> object:
@@ -31,15 +38,15 @@ def _exactly(given: object) -> object:
     return Whole(given) if type(given) is int else given
 
 
-class Size(NamedTuple):
+class Size(NamedTuple, Generic[Member]):
     """The instances or families of one size."""
 
     name: str
-    members: Iterable[Any]
+    members: Iterable[Member]
 
 
 @dataclass(frozen=True)
-class Domain:
+class Domain(Generic[Member]):
     """A finite set of instances, smallest first. Its fields can be changed with `--set`."""
 
     # Fields that only bound the search, so that changing them leaves the claim as it was.
@@ -48,11 +55,11 @@ class Domain:
     # Whether statements are about exact numbers, and not about the floats of random runs.
     EXACT: ClassVar[bool] = True
 
-    def settings(self, effort: str) -> dict[str, Any]:
+    def settings(self, effort: str) -> dict[str, object]:
         values = {f.name: at_effort(getattr(self, f.name), effort) for f in fields(self)}
         return {n: v for n, v in values.items() if not (callable(v) or n in ("where", "model"))}
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         """A copy with these settings, or an InputError if they make no sense."""
         return replace(self, **settings)
 
@@ -64,7 +71,7 @@ class Domain:
         """Whether it changes the definitions, so that the certificate checker's do not apply."""
         return False
 
-    def read(self, document: dict[str, Any]) -> Any:
+    def read(self, document: Document) -> Member:
         """The instance that a certificate holds, under this domain's rules."""
         return read_instance(document)
 
@@ -74,24 +81,24 @@ class Domain:
     def sizes(self) -> Iterator[Size]:
         raise NotImplementedError
 
-    def contains(self, instance: Any) -> bool:
+    def contains(self, instance: Member) -> bool:
         """Whether the instance is in the domain, if the filter admits it."""
         return any(instance in size.members for size in self.sizes())
 
-    def arguments(self, instance: Any) -> tuple[Any, ...]:
+    def arguments(self, instance: Member) -> tuple[object, ...]:
         """What the statement is called with."""
         return (_exactly(instance),)
 
-    def admits(self, *arguments: Any) -> Any:
+    def admits(self, *arguments: Member) -> Truth:
         return True
 
-    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+    def witness(self, instance: Member) -> tuple[object, Named]:
         """The part that is saved as an instance file, if any, and the named numbers."""
         return instance, {}
 
 
 @dataclass(frozen=True)
-class ChanceDomain(Domain):
+class ChanceDomain(Domain[Member], Generic[Subject, Member]):
     """On each of some subjects, the statement is to hold of a random run with `probability`."""
 
     EXACT: ClassVar[bool] = False
@@ -102,18 +109,18 @@ class ChanceDomain(Domain):
         def runs(self) -> int: ...
 
         @property
-        def probability(self) -> Fraction: ...
+        def probability(self) -> NumberLike | None: ...
 
     @property
     def noun(self) -> str:
         """What a subject is called."""
         raise NotImplementedError
 
-    def chosen_games(self, seed: int) -> list[Any]:
+    def chosen_games(self, seed: int) -> list[Subject]:
         """The subjects."""
         raise NotImplementedError
 
-    def play(self, subject: Any, seed: int) -> list[Any]:
+    def play(self, subject: Subject, seed: int) -> list[Member]:
         """The runs on one subject."""
         raise NotImplementedError
 
@@ -150,14 +157,14 @@ class Family(Protocol):
     def shuffled(self, rng: np.random.Generator) -> "Family":
         """One of the renamings of all aspects, at random."""
 
-    def symbolic(self, values: Sequence[Fraction]) -> Any:
+    def symbolic(self, values: Sequence[Fraction]) -> object:
         """The instance at these values, with the values as variables."""
 
-    def instance(self, values: Sequence[Fraction]) -> Any: ...
+    def instance(self, values: Sequence[Fraction]) -> object: ...
 
 
 @dataclass(frozen=True, kw_only=True)
-class ValuedDomain(Domain):
+class ValuedDomain(Domain[Member]):
     """Families with infinitely many values each, unless `values` lists them.
 
     `families` lists them up to renaming. With `values`, `sizes` lists every member, and
@@ -169,20 +176,20 @@ class ValuedDomain(Domain):
     ORDER: ClassVar[str]
 
     values: Sequence[Any] | None = None
-    where: Filter | None = None
+    where: Statement | None = None
     up_to_renaming: bool = False
 
     def families(self) -> Iterator[Size]:
         raise NotImplementedError
 
-    def admits(self, *arguments: Any) -> Any:
+    def admits(self, *arguments: Member) -> Truth:
         return True if self.where is None else self.where(*arguments)
 
     def on_grid_only(self) -> bool:
         """Whether the claim is about the values of the grid and no others."""
         return self.values is not None
 
-    def shape_of(self, instance: Any) -> object:
+    def shape_of(self, instance: Member) -> object:
         """Equal for instances with the same agents and sizes, up to renaming."""
         raise NotImplementedError
 
@@ -192,20 +199,25 @@ class ValuedDomain(Domain):
     def describe_grid(self) -> str:
         raise NotImplementedError
 
-    def strategy(self) -> Any:
+    def strategy(self) -> "SearchStrategy[Member]":
         """A Hypothesis strategy for instances."""
         raise NotImplementedError
 
-    def sample(self, rng: np.random.Generator) -> Any:
+    def sample(self, rng: np.random.Generator) -> Member:
         """A typical random instance, to play or to solve. The filter is not applied."""
         raise NotImplementedError
 
-    def random_member(self, rng: np.random.Generator) -> Any:
-        """Any member can be drawn, extreme ones too. None if the domain is empty."""
+    def random_member(self, rng: np.random.Generator) -> Member | None:
+        """Every member can be drawn, extreme ones too. None if the domain is empty."""
         raise NotImplementedError
 
 
-def is_numbered(owners: Sequence[Any]) -> bool:
+class _HasName(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+def is_numbered(owners: Sequence[_HasName]) -> bool:
     """Whether they have the names "1", "2", ..., as all of a domain's do."""
     return all(owner.name == str(number) for number, owner in enumerate(owners, 1))
 
@@ -226,7 +238,7 @@ def awkward_values(rng: np.random.Generator, count: int) -> list[Fraction]:
 
 
 def listed_values(
-    given: Any, *, positive: bool, signed: bool = False
+    given: object, *, positive: bool, signed: bool = False
 ) -> tuple[Fraction, ...] | None:
     """The setting `values`, checked and in order."""
     if given is None:
@@ -239,19 +251,19 @@ def listed_values(
 
 
 @dataclass(frozen=True, init=False)
-class Instances(Domain):
-    """Exactly the instances given."""
+class Instances(Domain[object]):
+    """The domain of a claim about the instances given, such as a paper's worked example."""
 
     UNIT: ClassVar[str] = "instance"
-    members: tuple[Any, ...]
+    members: tuple[object, ...]
 
-    def __init__(self, *members: Any) -> None:
+    def __init__(self, *members: object) -> None:
         object.__setattr__(self, "members", members)
 
-    def settings(self, effort: str) -> dict[str, Any]:
+    def settings(self, effort: str) -> dict[str, object]:
         return {}
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         return self
 
     def describe(self) -> str:
@@ -262,18 +274,22 @@ class Instances(Domain):
 
 
 @dataclass(frozen=True, init=False)
-class Numbers(Domain):
-    """Every combination of the listed values, passed to the statement in the order given."""
+class Numbers(Domain[tuple[object, ...]]):
+    """The domain of a claim about numbers: every combination of the values listed.
 
-    grid: Mapping[str, Any]
+    With `Numbers(n=range(1, 9), delta=[0.1, 0.5])`, the statement is called as `f(n, delta)`.
+    Floats are read as their decimals, and whole numbers divide exactly.
+    """
 
-    def __init__(self, **grid: Any) -> None:
+    grid: Mapping[str, Collection[object]]
+
+    def __init__(self, **grid: Collection[object]) -> None:
         object.__setattr__(self, "grid", grid)
 
-    def settings(self, effort: str) -> dict[str, Any]:
+    def settings(self, effort: str) -> dict[str, object]:
         return {name: tuple(at_effort(values, effort)) for name, values in self.grid.items()}
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         return type(self)(
             **{
                 name: tuple(to_fraction(v) if isinstance(v, float) else v for v in values)
@@ -287,47 +303,57 @@ class Numbers(Domain):
     def sizes(self) -> Iterator[Size]:
         yield Size("all", product(*self.grid.values()))
 
-    def arguments(self, instance: Any) -> tuple[Any, ...]:
+    def arguments(self, instance: tuple[object, ...]) -> tuple[object, ...]:
         return tuple(map(_exactly, instance))
 
-    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+    def witness(self, instance: tuple[object, ...]) -> tuple[None, Named]:
         return None, dict(zip(self.grid, instance, strict=True))
 
 
-def _listed(values: Sequence[Any]) -> str:
-    if not all(isinstance(value, int | Fraction) for value in values):
-        return f"in {len(values):,} variants"
+def _listed(given: Collection[object]) -> str:
+    values = [value for value in given if isinstance(value, int | Fraction)]
+    if len(values) < len(given):
+        return f"in {len(given):,} variants"
     if len(values) > 3:
         return f"from {min(values)} to {max(values)} ({len(values)} values)"
     return f"= {values[0]}" if len(values) == 1 else f"in {{{', '.join(map(str, values))}}}"
 
 
-@dataclass(frozen=True, init=False)
-class Constructed(Domain):
-    """The instances that `build(rng, **parameters)` yields, each with a dict of named values.
+Built = tuple[object, Mapping[str, object]]
 
-    The statement gets the instance and then those values. `scope` describes them all, with
+
+@dataclass(frozen=True, init=False)
+class Constructed(Domain[Built]):
+    """The domain of the instances that `build(rng, **parameters)` yields, each with a dict.
+
+    The statement gets the instance and then the dict's values. `scope` describes them all, with
     {parameter} filled in. Unless they are `sampled`, they must stand for all that it describes.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"agents", "items", "pairs", "samples"})
     UNIT: ClassVar[str] = "instance"
-    build: Callable[..., Iterable[tuple[Any, dict[str, Any]]]]
+    build: Callable[..., Iterable[Built]]
     scope: str
     sampled: bool
-    parameters: Mapping[str, Any]
+    parameters: Settings
     seed: int
 
     def __init__(
-        self, build: Any, scope: str, *, sampled: bool, seed: int = 0, **parameters: Any
+        self,
+        build: Callable[..., Iterable[Built]],
+        scope: str,
+        *,
+        sampled: bool,
+        seed: int = 0,
+        **parameters: object,
     ) -> None:
         given = {"build": build, "scope": scope, "sampled": sampled, "seed": seed}
         vars(self).update(given, parameters=parameters)
 
-    def settings(self, effort: str) -> dict[str, Any]:
+    def settings(self, effort: str) -> dict[str, object]:
         return {name: at_effort(value, effort) for name, value in self.parameters.items()}
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         return type(self)(self.build, self.scope, sampled=self.sampled, seed=self.seed, **settings)
 
     def seeded(self, seed: int) -> Self:
@@ -342,8 +368,8 @@ class Constructed(Domain):
         built = self.build(np.random.default_rng(self.seed), **self.parameters)
         return (Size(f"instance {place}", [member]) for place, member in enumerate(built, 1))
 
-    def arguments(self, instance: Any) -> tuple[Any, ...]:
+    def arguments(self, instance: Built) -> tuple[object, ...]:
         return tuple(map(_exactly, (instance[0], *instance[1].values())))
 
-    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
-        return instance[0], instance[1] | ({"seed": self.seed} if self.sampled else {})
+    def witness(self, instance: Built) -> tuple[object, Named]:
+        return instance[0], dict(instance[1]) | ({"seed": self.seed} if self.sampled else {})

@@ -1,22 +1,36 @@
 """How much work a check may do."""
 
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar, cast, overload
 
 EFFORTS = ("quick", "standard", "thorough")
 
 
-class ByEffort(NamedTuple):
-    quick: Any
-    standard: Any
-    thorough: Any
+T = TypeVar("T")
 
 
-def by_effort(quick: Any, standard: Any, thorough: Any) -> Any:
-    """A bound of a domain that depends on `--effort`."""
-    return ByEffort(quick, standard, thorough)
+class ByEffort(NamedTuple, Generic[T]):
+    quick: T
+    standard: T
+    thorough: T
 
 
-def at_effort(value: Any, effort: str) -> Any:
+def by_effort(quick: T, standard: T, thorough: T) -> T:
+    """A setting of a domain, or a claim's constant, that depends on `--effort`.
+
+    It stands in for one of the three until the effort is known.
+
+    >>> at_effort(by_effort(3, 4, 6), "thorough")
+    6
+    """
+    return cast(T, ByEffort(quick, standard, thorough))
+
+
+@overload
+def at_effort(value: ByEffort[T], effort: str) -> T: ...
+@overload
+def at_effort(value: T, effort: str) -> T: ...
+def at_effort(value: object, effort: str) -> object:
+    """What a value from `by_effort` is at this effort. Other values stay as they are."""
     return getattr(value, effort) if isinstance(value, ByEffort) else value
 
 

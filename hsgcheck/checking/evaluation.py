@@ -18,7 +18,7 @@ from hsgcheck.checking.user_code import Steps, UserCode, is_within
 from hsgcheck.errors import described
 from hsgcheck.exact import over_common_denominator
 from hsgcheck.runtime.deadlines import Deadline, Stopped, check_deadline, enclosing_deadline
-from hsgcheck.symbolic.conditions import Condition, as_condition, assume
+from hsgcheck.symbolic.conditions import Condition, Statement, as_condition, assume
 from hsgcheck.symbolic.functions import approximate
 from hsgcheck.symbolic.probe import (
     Halt,
@@ -30,8 +30,6 @@ from hsgcheck.symbolic.probe import (
     Wall,
     probing,
 )
-
-Statement = Callable[..., Any]
 
 INSTANCE_MAKERS = {
     "Game",

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
+
+Coordinates = Sequence[float | Fraction]
 
 MAX_ROWS = 16  # in a table of an instance's outcomes or bundles
 
 
 @dataclass(frozen=True)
 class Constant:
-    """What the source states beside what was found. A claim's first goes in the summary table."""
+    """For the report: what the source has `stated` about a quantity, beside what was `measured`.
+
+    A claim's first one goes in the summary table.
+    """
 
     name: str
     stated: str
@@ -18,16 +24,18 @@ class Constant:
 
 @dataclass(frozen=True)
 class Series:
+    """One line of a Plot. `margin` is half the width of a band around `y`."""
+
     label: str
-    x: Sequence[float]
-    y: Sequence[float]
+    x: Coordinates
+    y: Coordinates
     style: Literal["line", "bound", "points"] = "line"
-    margin: Sequence[float] = ()  # half the width of a band around y
+    margin: Coordinates = ()
 
 
 @dataclass(frozen=True)
 class Shade:
-    """A range of x, such as where a bound is vacuous."""
+    """A range of x to shade in a Plot, such as where a bound is vacuous."""
 
     label: str
     start: float
@@ -36,6 +44,8 @@ class Shade:
 
 @dataclass(frozen=True)
 class Plot:
+    """A figure for the report, which a claim's `measure` yields."""
+
     title: str
     x_label: str
     y_label: str
@@ -48,6 +58,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of text under `columns`, for the report. A claim's `measure` may yield one."""
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]

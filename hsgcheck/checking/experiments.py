@@ -1,32 +1,35 @@
 """Random experiments: the domain of claims about what usually happens."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from hsgcheck.checking.domains import ChanceDomain
+from hsgcheck.checking.domains import ChanceDomain, Settings
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.exact import NumberLike, to_fraction, to_whole
+
+Trial = tuple[str, np.random.Generator]
 
 
 @dataclass(frozen=True)
-class Experiments(ChanceDomain):
-    """For each of the `comparisons`, the statement is to hold with at least `probability`.
+class Experiments(ChanceDomain[str, Trial]):
+    """The domain of a claim about what usually happens, such as one learner beating another.
 
-    It is called `runs` times with the comparison and a random generator, and may use floats.
+    The statement is called `runs` times with each of the `comparisons` and a random generator, and
+    may use floats. For each comparison it is to hold with at least `probability`.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"runs"})
 
     comparisons: Sequence[str]
     runs: int = 100
-    probability: Any = Fraction(1, 2)
+    probability: NumberLike = Fraction(1, 2)
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         with located("runs"):
             runs = to_whole(settings["runs"], 1, 10**6)
         with located("probability"):
@@ -47,12 +50,12 @@ class Experiments(ChanceDomain):
     def chosen_games(self, seed: int) -> list[str]:
         return list(self.comparisons)
 
-    def play(self, comparison: str, seed: int) -> list[tuple[str, np.random.Generator]]:
+    def play(self, comparison: str, seed: int) -> list[Trial]:
         return [(comparison, rng) for rng in np.random.default_rng(seed).spawn(self.runs)]
 
-    def arguments(self, instance: Any) -> tuple[Any, ...]:
+    def arguments(self, instance: Trial) -> Trial:
         comparison, rng = instance
         return comparison, deepcopy(rng)  # so that a run can be repeated
 
-    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+    def witness(self, instance: Trial | str) -> tuple[None, dict[str, object]]:
         return None, {"comparison": instance if isinstance(instance, str) else instance[0]}

@@ -33,7 +33,7 @@ class Kind(Generic[T]):
     # to be assumed. None if the file is not that tool's.
     read_foreign: Callable[[Document, bool], tuple[T, str] | None] = lambda document, unit: None
     # Like `read`, given also the class or the name of the model that the file is of.
-    read_with_model: Callable[[Document, Any], T] | None = None
+    read_with_model: Callable[[Document, type | str], T] | None = None
 
 
 _KINDS: dict[str, Kind[Any]] = {}

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, SupportsFloat
 
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.evidence import Constant, Cycle, Plot, Table
+from hsgcheck.checking.registry import Document
 from hsgcheck.notebook import Displayed
 
 VERDICTS = {
@@ -25,16 +26,23 @@ _PAPER_FIELDS = ("title", "authors", "note")
 class Witness(Displayed):
     """An instance and named numbers. Facts are the certificate's, if there is one."""
 
-    instance: dict[str, Any] | None
-    where: dict[str, Any]
+    instance: Document | None
+    where: Document
     tables: list[Table]
     minimality: str = ""
-    facts: list[dict[str, Any]] = field(default_factory=list)
+    facts: list[Document] = field(default_factory=list)
     cycle: Cycle | None = None
 
 
 @dataclass(frozen=True)
 class Result(Displayed):
+    """What came of checking one claim: its `verdict`, and the `scope` that this covers.
+
+    The verdict is "proved", "verified", "supported", "contradicted", "refuted", "inconclusive" or
+    "error". A refuted claim has a `witness`, and a `certificate` that `hsgcheck recheck` confirms.
+    `checked` counts the cases tried by the `method`. The fields are those of results.json.
+    """
+
     id: str
     verdict: str
     scope: str
@@ -55,13 +63,13 @@ class Result(Displayed):
     checked: int = 0
     certificate: str | None = None
     witness: Witness | None = None
-    proof: dict[str, Any] | None = None
+    proof: Document | None = None
     constants: list[Constant] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     error: str | None = None
     # These two stay out of results.json.
-    certificate_document: dict[str, Any] | None = field(default=None, repr=False)
+    certificate_document: Document | None = field(default=None, repr=False)
     interrupted: bool = False
 
     @classmethod
@@ -86,7 +94,7 @@ class Result(Displayed):
             **found,
         )
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Document:
         entry = asdict(self)
         del entry["certificate_document"], entry["interrupted"]
         for series in (series for plot in entry["plots"] for series in plot["series"]):
@@ -94,6 +102,6 @@ class Result(Displayed):
         return entry
 
 
-def _rounded(numbers: Iterable[Any]) -> list[float]:
+def _rounded(numbers: Iterable[SupportsFloat]) -> list[float]:
     """Plots need no more digits, and the last ones may differ between processors."""
     return [float(f"{float(number):.5g}") for number in numbers]

@@ -1,11 +1,10 @@
 """Comparing a simulation's floats with bounds, so that rounding alone fails nothing."""
 
 import math
+from fractions import Fraction
 from numbers import Real
-from typing import Any
 
 from hsgcheck.symbolic.conditions import Truth
-from hsgcheck.symbolic.functions import Number
 from hsgcheck.symbolic.probe import current
 from hsgcheck.symbolic.quantities import Irrational
 
@@ -18,26 +17,29 @@ class Score(float):
             return False
         return math.isclose(self, other, rel_tol=1e-9, abs_tol=1e-12)
 
-    def __le__(self, other: Any) -> bool:
+    def __le__(self, other: float | Fraction) -> bool:
         return self == other or bool(float(self) < other)
 
-    def __ge__(self, other: Any) -> bool:
+    def __ge__(self, other: float | Fraction) -> bool:
         return self == other or bool(float(self) > other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    def __lt__(self, other: Any) -> bool:
+    def __lt__(self, other: float | Fraction) -> bool:
         return not self >= other
 
-    def __gt__(self, other: Any) -> bool:
+    def __gt__(self, other: float | Fraction) -> bool:
         return not self <= other
 
     __hash__ = float.__hash__
 
 
-def at_most(measured: Number, bound: Number) -> Truth:
-    """`measured <= bound`, for claims about runs. Both are kept for the report's plots."""
+def at_most(measured: float | Fraction, bound: float | Fraction) -> Truth:
+    """`measured <= bound`, for claims about runs, with no failure by a float's rounding alone.
+
+    Both numbers are kept for the report's plots.
+    """
     probe = current()
     if probe.exact:
         return measured <= bound

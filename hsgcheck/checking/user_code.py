@@ -6,17 +6,20 @@ import sys
 import sysconfig
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hsgcheck.symbolic.conditions import Condition, negation
 from hsgcheck.symbolic.probe import current
+
+if TYPE_CHECKING:
+    from _typeshed import TraceFunction
 
 # Per function, each pair of instructions that ran one after the other.
 Steps = dict[CodeType, set[tuple[int, int]]]
@@ -49,7 +52,7 @@ class UserCode:
         self.names = {n for f in functions for part in _parts(f.__code__) for n in part.co_names}
         self._inverting = [f for f in functions if _with_negation(f.__code__) is not None]
 
-    def _is_own(self, namespace: dict[str, Any]) -> bool:
+    def _is_own(self, namespace: Mapping[str, object]) -> bool:
         package, file = _package_of(namespace), namespace.get("__file__")
         if package == "hsgcheck" or package in sys.stdlib_module_names:
             return False
@@ -111,7 +114,7 @@ class UserCode:
             return
         probe, namespaces = current(), self.namespaces
 
-        def on_call(frame: FrameType, event: str, argument: object) -> Any:
+        def on_call(frame: FrameType, event: str, argument: object) -> "TraceFunction | None":
             # Text given to `eval` belongs to its caller.
             owner = frame.f_back if frame.f_code.co_name == "<module>" and frame.f_back else frame
             if id(owner.f_globals) not in namespaces or probe.inside_primitive:
@@ -119,7 +122,7 @@ class UserCode:
             frame.f_trace_lines, frame.f_trace_opcodes = False, True
             taken, last = steps[frame.f_code], -1
 
-            def on_step(frame: FrameType, event: str, argument: object) -> Any:
+            def on_step(frame: FrameType, event: str, argument: object) -> "TraceFunction | None":
                 nonlocal last
                 taken.add((last, last := frame.f_lasti))
                 return on_step
@@ -140,7 +143,7 @@ def is_within(steps: Steps, others: Steps) -> bool:
     return all(taken <= others[code] for code, taken in steps.items())
 
 
-def _package_of(namespace: dict[str, Any]) -> str:
+def _package_of(namespace: Mapping[str, object]) -> str:
     return str(namespace.get("__name__")).partition(".")[0]
 
 
@@ -165,7 +168,7 @@ def _imported_in(code: CodeType) -> list[ModuleType]:
 class _Inverter:
     """`inverter @ x` stands in the place of `~x`."""
 
-    def __matmul__(self, operand: Any) -> object:
+    def __matmul__(self, operand: int) -> object:
         return negation(operand) if isinstance(operand, bool | Condition) else ~operand
 
 

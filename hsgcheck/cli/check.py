@@ -4,7 +4,7 @@ import sys
 from contextlib import redirect_stdout
 from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
@@ -22,7 +22,7 @@ FAILURES = Path("hsgcheck-failures")
 Names = Annotated[list[str] | None, Option(metavar="CHECK")]
 
 
-def _file(help: str) -> Any:
+def _file(help: str) -> object:
     return Option(metavar="FILE", help=help)
 
 
@@ -59,7 +59,7 @@ def check(
     from hsgcheck.testing.suite import ChecksInterrupted
 
     kind = str(context.info_name).removeprefix("check-")
-    given: dict[str, Any] = {"regret": regret, "equilibrium": equilibrium, "ratio": ratio}
+    given: dict[str, object] = {"regret": regret, "equilibrium": equilibrium, "ratio": ratio}
     given |= {"welfare_share": welfare_share, "resilience": resilience, "calls": calls}
     given |= {"rounds": rounds, "probability": probability}
     declared = {name: value for name, value in given.items() if value is not None}

@@ -60,7 +60,7 @@ class CutShort(Exception):
     """Ctrl-C ended a command. The message says what was cut short, and what was kept."""
 
 
-def number(help: str) -> Any:
+def number(help: str) -> object:
     """An option that is passed on as typed, so that 0.1 and 1/3 stay exact."""
     return Option(metavar="NUMBER", help=help)
 

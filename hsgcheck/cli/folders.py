@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import wraps
 from pathlib import Path
-from typing import Any
 
 from typer import Exit
 
@@ -20,7 +19,7 @@ def for_folders_too(command: Callable[..., None]) -> Callable[..., None]:
     """With --json, the results are the list `instances`. A bad file does not stop the others."""
 
     @wraps(command)
-    def run(file: Path, **options: Any) -> None:
+    def run(file: Path, **options: object) -> None:
         if not file.is_dir():
             return command(file, **options)
         from hsgcheck.formats.folders import instance_files

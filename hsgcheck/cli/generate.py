@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
@@ -10,6 +10,9 @@ from hsgcheck.cli.common import AsJson, Seed, SharingOption, SingletonAgents, Si
 from hsgcheck.errors import InputError
 from hsgcheck.formats.documents import to_json
 from hsgcheck.formats.files import numbered, write_new_json
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
 generate = Typer(no_args_is_help=True, help="Write seeded random instances.")
 
@@ -64,7 +67,7 @@ def mrta(
     """Games by MRTA-Benchmark's recipe, at any size."""
     from hsgcheck import mrta_game
 
-    def draw(rng: Any) -> Any:
+    def draw(rng: "Generator") -> object:
         sizes = agents, skills, tasks, coalitions
         return mrta_game(*sizes, unit_values=unit_values, sharing=sharing, seed=rng)
 
@@ -87,12 +90,21 @@ def problem(
     """Welfare problems in which no bundle is worth more than 1."""
     from hsgcheck import random_problem
 
-    shape: Any = agents, items, family, quotas and quotas.split(",")
-    _write(lambda rng: random_problem(*shape, seed=rng), "problem", seed, count, out, as_json)
+    def draw(rng: "Generator") -> object:
+        return random_problem(
+            agents, items, family, quotas.split(",") if quotas else None, seed=rng
+        )
+
+    _write(draw, "problem", seed, count, out, as_json)
 
 
 def _write(
-    draw: Callable[[Any], Any], stem: str, seed: int, count: int, out: Path | None, as_json: bool
+    draw: Callable[["Generator"], object],
+    stem: str,
+    seed: int,
+    count: int,
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     from hsgcheck.checking.registry import instance_document
     from hsgcheck.options import generator

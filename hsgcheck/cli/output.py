@@ -13,11 +13,11 @@ from hsgcheck.formats.documents import to_json
 from hsgcheck.text import key_text
 
 
-def print_json(result: Any, **more: Any) -> None:
+def print_json(result: object, **more: object) -> None:
     print(to_json(_plain(result) | _plain(more)))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     """Exact numbers become strings. Of a result, the fields that its repr shows are kept."""
     if hasattr(value, "agents") and not is_dataclass(value):
         from hsgcheck.checking.registry import instance_document
@@ -35,7 +35,7 @@ def _plain(value: Any) -> Any:
     return value if plain else str(value)
 
 
-def readable(number: Any) -> str:
+def readable(number: object) -> str:
     """An exact number, with decimals beside it where they help."""
     if isinstance(number, Fraction) and number.denominator > 1 and 1e-300 < abs(number) < 1e300:
         return f"{number} ({float(number):.6g})"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -16,9 +16,11 @@ from hsgcheck.formats.documents import read_json
 from hsgcheck.formats.walking import json_files
 
 if TYPE_CHECKING:
+    from hsgcheck import Claim
     from hsgcheck.recheck.certificate import Finding
+    from hsgcheck.recheck.numbers import Document
 
-Replay = Callable[[dict[str, Any]], bool | None]
+Replay = Callable[["Document"], bool | None]
 
 KNOWN = ("results", "sweep", "baseline", "failure", "hsg", "swp", "model")  # our other files
 
@@ -34,7 +36,7 @@ def recheck(
     with redirect_stdout(sys.stderr):
         replay, chosen = _replay_with(files or []), chosen_model(model)
 
-        def finding(certificate: dict[str, Any]) -> "Finding":
+        def finding(certificate: "Document") -> "Finding":
             check = partial(_finding, certificate, replay, chosen)
             return _in_a_worker(check, time_limit) if files or model else check()
 
@@ -56,7 +58,7 @@ def recheck(
     raise Exit(0 if valid else 1)
 
 
-def _finding(certificate: dict[str, Any], replay: Replay, model: type | str | None) -> "Finding":
+def _finding(certificate: "Document", replay: Replay, model: type | str | None) -> "Finding":
     """With a model, the certificate's table must also be what that model gives."""
     from hsgcheck.recheck.certificate import Finding, check_certificate
 
@@ -96,14 +98,14 @@ def _replay_with(files: list[Path]) -> Replay:
     """The claims' code, and so the solvers, load only if they are needed."""
     from hsgcheck.recheck.published import RESERVED_PREFIXES
 
-    def claims_in(files: list[Path]) -> dict[str, Any]:
+    def claims_in(files: list[Path]) -> dict[str, "Claim"]:
         from hsgcheck.verification.verify import gather
 
         return {claim.id: claim for claim in gather([], files)}
 
     own = claims_in(files) if files else {}
 
-    def replay(certificate: dict[str, Any]) -> bool | None:
+    def replay(certificate: "Document") -> bool | None:
         name = certificate["claim"]
         if name not in own and not name.startswith(RESERVED_PREFIXES):
             return None
@@ -114,7 +116,7 @@ def _replay_with(files: list[Path]) -> Replay:
     return replay
 
 
-def _certificates(path: Path) -> Iterator[tuple[Path, Any]]:
+def _certificates(path: Path) -> Iterator[tuple[Path, "Document"]]:
     """In a folder, whatever has the marks of a certificate, so that a damaged one is not missed."""
     found = False
     for file in map(Path, json_files(path, print_passed_over)):

@@ -1,6 +1,6 @@
 """`hsgcheck solve`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -17,6 +17,19 @@ from hsgcheck.cli.common import (
 from hsgcheck.cli.output import print_json, print_notes, print_rows, readable
 from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.deadlines import Deadline
+
+if TYPE_CHECKING:
+    from hsgcheck import (
+        AnyGame,
+        BestAllocation,
+        BestProfile,
+        MixedEquilibria,
+        Problem,
+        ProblemSolution,
+        Solution,
+    )
+    from hsgcheck.concepts.solutions import Outcome
+    from hsgcheck.models.skill_games.solvers.mixed import MixedEquilibrium
 
 LEAST_SECONDS = 0.5
 
@@ -53,8 +66,10 @@ def solve(
     if as_json:
         print_json(solution, **({"mixed": found} if found else {}), notes=notes)
     else:
-        rows = _game_rows if isinstance(instance, hsgcheck.AnyGame) else _problem_rows
-        print_rows(rows(instance, solution))
+        if isinstance(solution, hsgcheck.Solution):
+            print_rows(_game_rows(instance, solution))
+        else:
+            print_rows(_problem_rows(instance, solution))
         if found:
             _print_mixed(found)
         print_notes(notes)
@@ -62,8 +77,8 @@ def solve(
         raise CutShort("the parts that are marked incomplete were cut short")
 
 
-def _print_mixed(found: Any) -> None:
-    def row(entry: Any) -> tuple[str, str]:
+def _print_mixed(found: "MixedEquilibria") -> None:
+    def row(entry: "MixedEquilibrium") -> tuple[str, str]:
         kind = {True: "isolated", False: "continuum", None: "undecided"}[entry.isolated]
         pairs = (
             zip(*strategy, strict=True) for strategy in zip(entry.exact, entry.point, strict=True)
@@ -79,7 +94,7 @@ def _print_mixed(found: Any) -> None:
         print(f"This list is incomplete. Supports given up on: {len(found.undecided):,}")
 
 
-def _best(found: Any, costs: bool = False) -> str:
+def _best(found: "BestProfile | BestAllocation", costs: bool = False) -> str:
     welfare = readable(found.welfare)
     if found.complete:
         return welfare
@@ -87,12 +102,12 @@ def _best(found: Any, costs: bool = False) -> str:
     return f"incomplete; at most {most}, at least {least}"
 
 
-def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
+def _game_rows(game: "AnyGame", solution: "Solution") -> list[tuple[str, str]]:
     from hsgcheck.checking.registry import summary
     from hsgcheck.concepts.display import partition_text
     from hsgcheck.concepts.spaces import Partitions
 
-    def outcome(found: Any) -> str:
+    def outcome(found: "Outcome") -> str:
         return f"{readable(found.welfare)} at {partition_text(game, found.profile)}"
 
     pure, best = solution.pure, solution.optimum
@@ -105,7 +120,7 @@ def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
         ("Game", summary(game)),
         (title, counts if pure.complete else f"incomplete; so far {counts}"),
     ]
-    if pure:
+    if pure.best and pure.worst:
         least, most = (pure.best, pure.worst) if game.costs else (pure.worst, pure.best)
         rows += [(f"  least {noun}", outcome(least)), (f"  most {noun}", outcome(most))]
     optimal = f"{_best(best, game.costs)} at {partition_text(game, best.profile)}"
@@ -118,7 +133,7 @@ def _game_rows(game: Any, solution: Any) -> list[tuple[str, str]]:
     return rows
 
 
-def _problem_rows(problem: Any, solution: Any) -> list[tuple[str, str]]:
+def _problem_rows(problem: "Problem", solution: "ProblemSolution") -> list[tuple[str, str]]:
     from hsgcheck.checking.registry import summary
     from hsgcheck.models.welfare.display import bundle_rows
 

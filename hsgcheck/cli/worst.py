@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Exit, Option, Typer
 
@@ -27,6 +27,9 @@ from hsgcheck.cli.output import print_json, progress_bar, readable, shown_if_the
 from hsgcheck.formats.files import require_new, write_new_json
 from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.deadlines import Stopped
+
+if TYPE_CHECKING:
+    from hsgcheck import Worst, WorstCase
 
 worst = Typer(no_args_is_help=True, help="Find a tight constant, with an instance that shows it.")
 
@@ -102,7 +105,7 @@ def greedy_ratio(
     seconds = real("--time-limit", time_limit)
     if out:
         require_new(out)
-    listed: Any = None if quotas is None else quotas.split(",")
+    listed = None if quotas is None else quotas.split(",")
     cases: list[WorstCase] = []
 
     def work(supervisor: Supervisor) -> WorstCase:
@@ -126,7 +129,7 @@ def greedy_ratio(
     raise Exit(0 if cases else 1)
 
 
-def _show(found: Any, out: Path | None, as_json: bool) -> None:
+def _show(found: "Worst | WorstCase", out: Path | None, as_json: bool) -> None:
     from hsgcheck.checking.registry import instance_document
     from hsgcheck.report.snippets import to_text
 
@@ -136,6 +139,8 @@ def _show(found: Any, out: Path | None, as_json: bool) -> None:
         print_json(found)
         return
     notes = [readable(found.value) if found.instance else "none found"]
-    notes += ["a limit that no instance attains"] * (not found.attained and bool(found.instance))
-    notes += ["the search is incomplete, so there may be worse"] * (not found.complete)
+    if found.instance and not found.attained:
+        notes.append("a limit that no instance attains")
+    if not found.complete:
+        notes.append("the search is incomplete, so there may be worse")
     print(f"Worst case: {'; '.join(notes)}\nAmong: {found.scope}\n\n{to_text(found.instance)}")

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hsgcheck.concepts.game import AnyGame
 from hsgcheck.concepts.profiles import Move, Profile
 from hsgcheck.concepts.spaces import Space
 from hsgcheck.errors import InputError, located, unknown
-from hsgcheck.exact import to_fraction
+from hsgcheck.exact import NumberLike, to_fraction
 from hsgcheck.options import choice
 
 if TYPE_CHECKING:
@@ -40,7 +40,10 @@ def _winners(gains: Gains, rule: str) -> list[Move]:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """The profiles visited, each once. `cycle` is the tail that repeats for ever, if one does."""
+    """What `dynamics` gives: the `profiles` visited, each once, and whether it `converged`.
+
+    If it did not, `cycle` is the tail that repeats for ever.
+    """
 
     profiles: tuple[Profile, ...]
     cycle: tuple[Profile, ...]
@@ -51,9 +54,12 @@ class Trajectory:
 
 
 def successors(
-    game: AnyGame, profile: Profile, rule: str = "best", epsilon: Any = 0
+    game: AnyGame, profile: Profile, rule: str = "best", epsilon: NumberLike = 0
 ) -> list[Profile]:
-    """Where one step may lead, in order of agent and label. None at an epsilon-equilibrium."""
+    """The profiles that one step of `rule` may lead to, in order of agent and label.
+
+    There are none if no agent gains more than `epsilon`. `dynamics` lists the rules.
+    """
     if rule not in RULES:
         raise unknown("rule", rule, RULES)
     with located("epsilon"):
@@ -64,15 +70,21 @@ def successors(
     if rule in CONTESTS:
         return [move.after for move in _winners(gains, rule)]
     labels = {move.agent: move.label for move in reversed(_winners(gains, "best"))}
-    return [tuple(labels.get(agent, label) for agent, label in enumerate(profile))] * bool(labels)
+    after = tuple(labels.get(agent, label) for agent, label in enumerate(profile))
+    return [after] if labels else []
 
 
 def dynamics(
-    game: AnyGame, start: Iterable[object], rule: str = "best", epsilon: Any = 0
+    game: AnyGame, start: Iterable[object], rule: str = "best", epsilon: NumberLike = 0
 ) -> Trajectory:
-    """Follow `rule` until nobody gains more than `epsilon` or a profile repeats.
+    """Let agents move from the profile `start`, until none gains over `epsilon` or play cycles.
 
-    Where the rule leaves a choice, the first agent moves, to its lowest label.
+    `rule` allows any "better" move, only a "best" response, only the "largest-gain" of all, or
+    "simultaneous" best responses. Where it leaves a choice, the first agent moves, to its lowest
+    label.
+
+    >>> dynamics(Game([["a"], ["a"]], [(["a"], 1)]), [0, 0]).profiles
+    ((0, 0), (1, 0))
     """
     step_of: dict[Profile, int] = {}
     profile = game.profile(start)
@@ -86,8 +98,10 @@ def dynamics(
     return Trajectory(visited, visited[step_of[profile] :])
 
 
-def improvement_graph(game: AnyGame, rule: str = "better", epsilon: Any = 0) -> "networkx.DiGraph":
-    """Partitions, as canonical profiles, with an edge for each step that `rule` allows.
+def improvement_graph(
+    game: AnyGame, rule: str = "better", epsilon: NumberLike = 0
+) -> "networkx.DiGraph":
+    """A networkx graph of a game's outcomes, with an edge for each step that `rule` allows.
 
     Simultaneous moves go to the lowest label, so labels matter, and the nodes are all profiles.
     """
@@ -104,8 +118,13 @@ def improvement_graph(game: AnyGame, rule: str = "better", epsilon: Any = 0) -> 
     return networkx.DiGraph({x: list(map(name, successors(game, x, rule, epsilon))) for x in nodes})
 
 
-def improvement_cycle(game: AnyGame, rule: str = "better", epsilon: Any = 0) -> tuple[Profile, ...]:
-    """Profiles that `rule` can visit in turn for ever. Empty if every path ends."""
+def improvement_cycle(
+    game: AnyGame, rule: str = "better", epsilon: NumberLike = 0
+) -> tuple[Profile, ...]:
+    """Profiles that moves by `rule` can visit in turn for ever. Empty if every path ends.
+
+    Each move gains more than `epsilon`. The rules are those of `dynamics`.
+    """
     space = game._rules.space
     cycle = short_cycle(improvement_graph(game, rule, epsilon), space)
     return lifted(game, cycle, space.outcome_of if rule in CONTESTS else tuple, rule, epsilon)
@@ -142,7 +161,11 @@ def short_cycle(graph: "networkx.DiGraph", space: Space) -> list[Profile]:
 
 
 def lifted(
-    game: AnyGame, cycle: list[Profile], name: Callable[[Profile], Profile], rule: str, epsilon: Any
+    game: AnyGame,
+    cycle: list[Profile],
+    name: Callable[[Profile], Profile],
+    rule: str,
+    epsilon: NumberLike,
 ) -> tuple[Profile, ...]:
     """A cycle of `name`s may come back renamed, so go round it until the profile itself does."""
     if not cycle:

@@ -25,7 +25,7 @@ def members_of(profile: Profile, label: Hashable) -> int:
 
 
 def canonical(profile: Iterable[int]) -> Profile:
-    """The same partition, with labels numbered in order of first use."""
+    """The profile of the same partition whose labels are numbered in order of first use."""
     labels: dict[int, int] = {}
     return tuple([labels.setdefault(label, len(labels)) for label in profile])
 

@@ -62,7 +62,10 @@ class PureEquilibria(Displayed):
 
 @dataclass(frozen=True)
 class OneEquilibrium(Displayed):
-    """`exists` is None if time ran out before an equilibrium or a proof that there is none."""
+    """What `find_equilibrium` gives: whether one `exists`, and if so its `profile`.
+
+    `exists` is None if time ran out before an equilibrium or a proof that there is none.
+    """
 
     exists: bool | None
     profile: Profile | None

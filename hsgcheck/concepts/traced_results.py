@@ -29,7 +29,7 @@ class TracedResult:
         return repr(self._plain())
 
 
-def instance_hash(traced: object, plain: Callable[[], object]) -> int:
+def instance_hash(traced: object, plain: Callable[[], Any]) -> int:
     """A traced instance is one run's view, so a cache keyed by it never outlives the run.
 
     Only a statement that holds instances of its own could look it up among them.

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from hsgcheck.checking.domains import ChanceDomain, Constructed, Domain, ValuedDomain
 from hsgcheck.checking.effort import GUARDING_MEMBERS, SAMPLED_MEMBERS, at_effort
-from hsgcheck.checking.evaluation import DIFFERS, Evaluator, Statement
+from hsgcheck.checking.evaluation import DIFFERS, Evaluator
 from hsgcheck.engines.exhaustive import try_every_instance
 from hsgcheck.engines.linear import decide_for_all_values
 from hsgcheck.engines.outcome import Context, Outcome
 from hsgcheck.engines.random_members import try_random_members
 from hsgcheck.engines.sampling import sample_and_shrink
 from hsgcheck.engines.statistical import count_failures
+from hsgcheck.symbolic.conditions import Statement
 
 
 def decide(statement: Statement, domain: Domain, context: Context) -> Outcome:

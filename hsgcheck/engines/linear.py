@@ -9,7 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hsgcheck.checking.domains import Family, ValuedDomain
 from hsgcheck.checking.effort import (
@@ -26,6 +26,9 @@ from hsgcheck.exact import over_common_denominator
 from hsgcheck.runtime.deadlines import Stopped, check_deadline, enclosing_deadline
 from hsgcheck.symbolic.formulas import satisfied
 from hsgcheck.symbolic.probe import Aspect, Undecided, Untraceable
+
+if TYPE_CHECKING:
+    from z3 import Context as Z3Context
 
 FAMILIES_PER_CHUNK = 12
 ROUNDED_TOPS = (*range(1, 25), 32, 48, 64, 100, 200, 1000)
@@ -48,7 +51,7 @@ class Searched(NamedTuple):
 
 
 class FamilySearch:
-    def __init__(self, evaluator: Evaluator, family: Family, limit: int, z3: Any) -> None:
+    def __init__(self, evaluator: Evaluator, family: Family, limit: int, z3: "Z3Context") -> None:
         self.evaluator, self.family, self.limit = evaluator, family, limit
         self.uncovered = Uncovered(family, z3, max(SOLVER_RLIMIT, limit * RLIMIT_PER_REGION))
         self.runs = 0
@@ -157,18 +160,20 @@ def _search(evaluator: Evaluator, limit: int, families: list[Family]) -> list[Se
     return found
 
 
-def _tidied(evaluator: Evaluator, limit: int, found: Searched) -> Any:
+def _tidied(evaluator: Evaluator, limit: int, found: Searched) -> object:
     assert found.failure is not None
     tidying = FamilySearch(evaluator, found.family, 10 * limit, new_context())
     return found.family.instance(tidying.tidy(found.failure))
 
 
-def _search_and_tidy(evaluator: Evaluator, limit: int, family: Family) -> tuple[Searched, Any]:
+def _search_and_tidy(evaluator: Evaluator, limit: int, family: Family) -> tuple[Searched, object]:
     (found,) = _search(evaluator, limit, [family])
     return found, None if found.failure is None else _tidied(evaluator, limit, found)
 
 
-def counterexamples(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Iterator[Any]:
+def counterexamples(
+    evaluator: Evaluator, domain: ValuedDomain, context: Context
+) -> Iterator[object]:
     """One from each family that has any, so no two are alike up to renaming. Small ones first."""
     search = partial(_search_and_tidy, evaluator, at_effort(REGIONS_PER_STRUCTURE, context.effort))
     renamings, failed = Renamings(domain, context), set()

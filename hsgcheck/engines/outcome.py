@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Literal
+from typing import Literal, Protocol, TypeVar
 
 from hsgcheck.checking.evidence import Evidence
 
+T = TypeVar("T")
+U = TypeVar("U")
 Status = Literal["holds", "sampled", "fails", "contradicted", "unfinished", "untraceable"]
+
+
+class Mapper(Protocol):
+    def __call__(self, function: Callable[[T], U], items: Iterable[T], /) -> Iterator[U]: ...
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Context:
     seed: int
     budget: int
     error: float = 1e-8
-    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]] = map
+    map: Mapper = map
     progress: Callable[[str, int], None] = lambda text, checked: None
     found: Callable[[object], None] = lambda finding: None
 
@@ -39,7 +45,7 @@ class Outcome:
     method: str
     scope: str
     checked: int
-    witness: Any = None
+    witness: object = None
     minimality: str = ""
     evidence: list[Evidence] = field(default_factory=list)
     interrupted: bool = False
@@ -50,7 +56,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
+def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk

@@ -1,20 +1,26 @@
 """Machine checks for the steps of a written proof."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hsgcheck.checking.claim import Step
 from hsgcheck.checking.domains import Domain
 from hsgcheck.checking.effort import RUNS_OF_STATEMENT, SOLVER_RLIMIT
-from hsgcheck.checking.evaluation import Statement
 from hsgcheck.engines.choice import decide
 from hsgcheck.engines.outcome import Context
 from hsgcheck.runtime.deadlines import Stopped
 from hsgcheck.runtime.outside_solvers import z3_answer
+from hsgcheck.symbolic.conditions import Statement
+
+if TYPE_CHECKING:
+    import sympy
+    import z3
+
+Sides = tuple["sympy.Expr", "sympy.Expr"]
 
 
-def _with_symbols(function: Callable[..., Any]) -> Any:
+def _with_symbols(function: Callable[..., Sides]) -> Sides:
     """Call it with sympy, then a positive symbol for each of its other parameters."""
     import sympy
 
@@ -22,8 +28,14 @@ def _with_symbols(function: Callable[..., Any]) -> Any:
     return function(sympy, *(sympy.Symbol(name, positive=True) for name in names))
 
 
-def identity(text: str, sides: Callable[..., tuple[Any, Any]]) -> Step:
-    """`sides(sympy, x, y, ...)` gives two expressions that are equal for all positive x, y, ..."""
+def identity(text: str, sides: Callable[..., Sides]) -> Step:
+    """A step of a Proof, described by `text`, that sympy checks: two expressions are equal.
+
+    `sides(sympy, x, y, ...)` gives the two, in symbols for any positive x, y, ...
+
+    >>> identity("Logs add.", lambda s, x, y: (s.log(x * y), s.log(x) + s.log(y))).check()
+    True
+    """
 
     def check() -> bool:
         import sympy
@@ -34,10 +46,16 @@ def identity(text: str, sides: Callable[..., tuple[Any, Any]]) -> Step:
     return Step(text, "sympy", check)
 
 
-def inequality(text: str, formula: Callable[..., tuple[list[Any], Any]]) -> Step:
-    """`formula(x, y, ...)` gives premises, and a conclusion that follows for all real x, y, ...
+def inequality(
+    text: str, formula: Callable[..., tuple[Sequence["z3.BoolRef"], "z3.BoolRef"]]
+) -> Step:
+    """A step of a Proof, described by `text`, that z3 checks for all real numbers.
 
-    They are polynomial, with whole coefficients. Premises that cannot be met fail the check.
+    `formula(x, y, ...)` gives a list of premises, and a conclusion that is to follow. They are
+    polynomial, with whole coefficients. Premises that cannot be met fail the check.
+
+    >>> inequality("Squares grow.", lambda x: ([x >= 1], x * x >= x)).check()
+    True
     """
 
     def check() -> bool:
@@ -59,7 +77,7 @@ def inequality(text: str, formula: Callable[..., tuple[list[Any], Any]]) -> Step
 
 
 def lemma(text: str, domain: Domain, statement: Statement) -> Step:
-    """A step that is checked on a bounded domain only, and reported as such."""
+    """A step of a Proof that is checked like a claim, on `domain` alone, and reported as such."""
     bounded = domain.configured(domain.settings("standard"))
 
     def check() -> bool:

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from math import gcd
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hsgcheck.checking.domains import Family
 from hsgcheck.runtime.outside_solvers import z3_answer
 from hsgcheck.symbolic.probe import Acyclic, AtLeast, Constraint, Formula, Undecided, Wall
 
+if TYPE_CHECKING:
+    import z3
+
 Values = tuple[Fraction, ...]
 Row = tuple[int, ...]
 
 
-def new_context() -> Any:
+def new_context() -> "z3.Context":
     """A z3 context of one's own, so that what it finds does not depend on earlier work."""
     import z3
 
@@ -24,7 +27,7 @@ def new_context() -> Any:
 class Uncovered:
     """Formulas go to z3 as SMT-LIB text, which is many times quicker than building its terms."""
 
-    def __init__(self, family: Family, context: Any, rlimit: int) -> None:
+    def __init__(self, family: Family, context: "z3.Context", rlimit: int) -> None:
         self.family, self.context, self.rlimit = family, context, rlimit
         self.names = [f"v{index}" for index in range(family.width)]
         # Of each value, without its sign.
@@ -36,7 +39,7 @@ class Uncovered:
         self._all_covered = False
 
     @cached_property
-    def _solver(self) -> Any:
+    def _solver(self) -> "z3.Solver":
         import z3
 
         solver = z3.SimpleSolver(ctx=self.context)
@@ -56,7 +59,7 @@ class Uncovered:
         return "".join([*(f"(declare-const {name} Real)" for name in self.names), *signs])
 
     @cached_property
-    def _variables(self) -> list[Any]:
+    def _variables(self) -> list["z3.ArithRef"]:
         import z3
 
         return [z3.Real(name, self.context) for name in self.names]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import RLock
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -26,11 +25,11 @@ class _Fails(Exception):
 def sample_and_shrink(evaluator: Evaluator, domain: ValuedDomain, context: Context) -> Outcome:
     import hypothesis
 
-    checked: set[Any] = set()
+    checked: set[object] = set()
     doubts: list[str] = []
     examples = min(at_effort(HYPOTHESIS_EXAMPLES, context.effort), context.budget)
 
-    def attempt(instance: Any) -> None:
+    def attempt(instance: object) -> None:
         try:
             run = evaluator.check(instance)
         except Undecided as reason:

@@ -6,7 +6,7 @@ Only the runs that the statement says something of count.
 
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.evidence import Constant
 from hsgcheck.engines.bounds import Pair, bound_evidence
 from hsgcheck.engines.outcome import Context, Outcome, counted
+from hsgcheck.exact import to_fraction
 from hsgcheck.runtime.deadlines import Stopped
 
 METHOD = "exact binomial test"
@@ -25,10 +26,10 @@ class Sample(NamedTuple):
     failures: int
     informative: int
     pairs: list[Pair]
-    game: Any
+    game: object
 
 
-def _sample(evaluator: Evaluator, domain: ChanceDomain, job: tuple[Any, int]) -> Sample:
+def _sample(evaluator: Evaluator, domain: ChanceDomain, job: tuple[object, int]) -> Sample:
     failures = informative = 0
     pairs: list[Pair] = []
     for member in domain.play(*job):
@@ -57,7 +58,10 @@ def _failure_ceiling(sample: Sample) -> float:
 
 
 def failure_interval(failures: int, runs: int, miss: float = 0.05) -> tuple[float, float]:
-    """The Clopper-Pearson interval for a probability."""
+    """The Clopper-Pearson interval for a probability, from its `failures` in some `runs`.
+
+    It misses the true probability with a chance of at most `miss`.
+    """
     from scipy.special import betaincinv
 
     low = betaincinv(failures, runs - failures + 1, miss / 2) if failures else 0.0
@@ -83,7 +87,10 @@ def count_failures(evaluator: Evaluator, domain: ChanceDomain, context: Context)
 
 
 def _weigh(samples: list[Sample], domain: ChanceDomain, games: int, level: float) -> Outcome:
-    allowed, checked = 1 - domain.probability, sum(sample.informative for sample in samples)
+    allowed, checked = (
+        1 - to_fraction(domain.probability),
+        sum(sample.informative for sample in samples),
+    )
     scope = domain.describe()
     if checked < games * domain.runs:
         scope += f", of which {checked:,} on {counted(len(samples), domain.noun)} say something"

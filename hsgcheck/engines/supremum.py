@@ -32,12 +32,12 @@ from hsgcheck.engines.random_members import try_random_members
 from hsgcheck.engines.regions import Values, new_context
 from hsgcheck.engines.renamings import BY_REQUEST, Renamings
 from hsgcheck.runtime.deadlines import Stopped, overtime
-from hsgcheck.symbolic.conditions import assume
+from hsgcheck.symbolic.conditions import Truth, assume
 from hsgcheck.symbolic.formulas import polyhedron_within
 from hsgcheck.symbolic.probe import Acyclic, Aspect, Undecided, Untraceable, current, halt
 from hsgcheck.symbolic.quantities import Irrational, Linear, Quantity, Ratio, quantity
 
-Measure = Callable[[Any], Any]
+Measure = Callable[..., Fraction | float | None]
 Bound = Fraction | float  # a float is infinite, unless the measure itself gives floats
 
 NEAR = Fraction(1, 1000)
@@ -71,12 +71,13 @@ class Measured:
             halt(Untraceable("it calculates in floats"))
         return value if self.sign > 0 else -value
 
-    def __call__(self, instance: object) -> Any:
+    def __call__(self, instance: object) -> Truth:
         value = self.value(instance)
         if isinstance(value, Quantity):
             sides = (value.dividend, value.divisor) if isinstance(value, Ratio) else (value, 1)
-            value = tuple(quantity(side).settled() for side in sides)
-        current().noted = value
+            current().noted = tuple(quantity(side).settled() for side in sides)
+        else:
+            current().noted = value
         return True
 
 
@@ -87,7 +88,7 @@ class Below(Measured):
     bound: Bound
     strictly: bool = False
 
-    def __call__(self, instance: object) -> Any:
+    def __call__(self, instance: object) -> Truth:
         value = self.value(instance)
         return value < self.bound if self.strictly else value <= self.bound
 
@@ -96,9 +97,9 @@ def _below(measured: Measured, bound: Bound, strictly: bool = False) -> Below:
     return Below(measured.function, measured.sign, bound, strictly)
 
 
-def _plain_value(measuring: Evaluator, instance: object) -> Any:
+def _plain_value(measuring: Evaluator, instance: object) -> Bound | None:
     """None where the measure says nothing."""
-    value: Any = measuring.plain(instance).probe.noted
+    value = measuring.plain(instance).probe.noted
     return value if value is None or isinstance(value, float) else quantity(value).exact
 
 
@@ -135,10 +136,11 @@ def _regional_supremum(measuring: Evaluator, search: FamilySearch) -> Bound:
     family, values = search.family, search.best
     assert values is not None
     here = _plain_value(measuring, family.instance(values))
+    assert here is not None
     if family.allowed or here == math.inf:
         return here
     found = measuring.explore(family, values)
-    noted: Any = found.probe.noted
+    noted = found.probe.noted
     if not isinstance(noted, tuple):
         noted = quantity(noted), quantity(1)
     top, bottom = noted
@@ -225,7 +227,9 @@ def _confirmed(
     return found._replace(attained=attained)
 
 
-def _smallest_near(bound: Bound, measured: Measured, domain: ValuedDomain, context: Context) -> Any:
+def _smallest_near(
+    bound: Bound, measured: Measured, domain: ValuedDomain, context: Context
+) -> object:
     """An instance that attains the bound or, if none does, comes near it. None if undecided."""
     near = 1 / NEAR if bound == math.inf else bound - max(abs(Fraction(bound)), Fraction(1)) * NEAR
     for statement in (_below(measured, bound, strictly=True), _below(measured, near)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hsgcheck.checking.registry import instance_document, kind_in, kind_of, kinds, read_instance
 from hsgcheck.errors import InputError, located
@@ -10,12 +10,21 @@ from hsgcheck.formats.documents import read_json, to_json
 from hsgcheck.formats.files import replace_file
 from hsgcheck.formats.folders import instance_files, warn_of
 
+if TYPE_CHECKING:
+    from hsgcheck import Game, ModelGame, Problem
 
-def load(path: str | Path, *, unit_values: bool = False, model: type | str | None = None) -> Any:
+
+def load(
+    path: str | Path, *, unit_values: bool = False, model: type | str | None = None
+) -> "Game | ModelGame | Problem":
     """Read an instance file, or the instance in a certificate.
 
     `unit_values` makes each task of an MRTA-Benchmark file worth 1, not its duration. `model` is
     the class of a game of your own model. Without it, such a game is read from the file's table.
+
+    >>> save(random_game(3, 2, 2), "game.json")
+    >>> load("game.json") == random_game(3, 2, 2)
+    True
     """
     return load_with_notes(path, unit_values, model)[0]
 
@@ -45,7 +54,9 @@ def read_with_notes(
     return read_instance(document, model), []
 
 
-def load_all(path: str | Path, *, unit_values: bool = False) -> Iterator[Any]:
+def load_all(
+    path: str | Path, *, unit_values: bool = False
+) -> Iterator["Game | ModelGame | Problem"]:
     """The instances in a folder and below it, lazily.
 
     A warning names each file that is passed over, unless it is a schedule, a result or a spec.

@@ -3,18 +3,19 @@
 import inspect
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from types import UnionType
+from typing import NamedTuple
 
 from hsgcheck.recheck import estimates
 from hsgcheck.recheck.expressions import Interpreter
 from hsgcheck.recheck.games import Game
 from hsgcheck.recheck.models import ModelGame
-from hsgcheck.recheck.numbers import Interval, Invalid, fraction, require
+from hsgcheck.recheck.numbers import Document, Interval, Invalid, fraction, require
 from hsgcheck.recheck.published import ANY_MODEL, RESERVED_PREFIXES, TESTS
 from hsgcheck.recheck.welfare import Problem
 
 FORMAT = 1
-FIELDS = {
+FIELDS: dict[str, type | UnionType] = {
     "kind": str,
     "format": int,
     "claim": str,
@@ -26,7 +27,7 @@ FIELDS = {
     "premises": list,
     "opaque": bool,
 }
-MODELS: dict[str, Any] = {"hsg": Game, "swp": Problem, "model": ModelGame}
+MODELS: dict[str, type] = {"hsg": Game, "swp": Problem, "model": ModelGame}
 MAX_FACTS = 1000
 
 
@@ -40,7 +41,7 @@ class Finding(NamedTuple):
 
 
 def check_certificate(
-    certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | None = None
+    certificate: Document, replay: Callable[[Document], bool | None] | None = None
 ) -> Finding:
     """`replay` runs the claim's own code on the witness, or gives None if it lacks that claim."""
     try:
@@ -60,13 +61,12 @@ def check_certificate(
         return Finding(False, f"it is malformed ({type(error).__name__}: {error})")
 
 
-def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | None) -> Finding:
+def _check(certificate: Document, replay: Callable[[Document], bool | None] | None) -> Finding:
     require(certificate["kind"] == "certificate", "kind: this is not a certificate")
     require(certificate["format"] == FORMAT, f"format: this release reads format {FORMAT}")
     for field in sorted(certificate.keys() | FIELDS.keys()):
         require(field in FIELDS, f"{field}: no such field")
-        expected: Any = FIELDS[field]
-        present = field in certificate and isinstance(certificate[field], expected)
+        present = field in certificate and isinstance(certificate[field], FIELDS[field])
         require(present, f"{field}: it is missing or of the wrong type")
     facts, claim = certificate["facts"], certificate["claim"]
     premises = tuple(map(str, certificate["premises"]))
@@ -101,11 +101,11 @@ def _check(certificate: Any, replay: Callable[[dict[str, Any]], bool | None] | N
     return Finding(True, f"the code of {claim} bears it out{altered}", tuple(confirmed), premises)
 
 
-def _has_own_rule(instance: dict[str, Any] | None) -> bool:
+def _has_own_rule(instance: Document | None) -> bool:
     return instance is not None and str(instance.get("sharing")).startswith("function ")
 
 
-def _qualified(instance: dict[str, Any], where: dict[str, Any]) -> str:
+def _qualified(instance: Document, where: Document) -> str:
     """What a property of any game was settled for."""
     parts = [f"{where['stability']} stability"] if "stability" in where else []
     parts += [f"sharing by {instance['sharing']}"] if "sharing" in instance else []
@@ -116,15 +116,17 @@ def _qualified(instance: dict[str, Any], where: dict[str, Any]) -> str:
     return f", for {' and '.join(parts)}" if parts else ""
 
 
-def _primitives(instance: dict[str, Any] | None) -> dict[str, Callable[..., Any]]:
-    primitives: dict[str, Callable[..., Any]] = {f.__name__: f for f in estimates.PRIMITIVES}
+def _primitives(instance: Document | None) -> dict[str, Callable[..., int | Fraction]]:
+    primitives: dict[str, Callable[..., int | Fraction]] = {
+        f.__name__: f for f in estimates.PRIMITIVES
+    }
     if instance is not None and not _has_own_rule(instance):
         methods = inspect.getmembers(MODELS[instance["kind"]](instance), inspect.ismethod)
         primitives |= {name: method for name, method in methods if not name.startswith("_")}
     return primitives
 
 
-def _confirm(interpreter: Interpreter, fact: dict[str, Any]) -> str:
+def _confirm(interpreter: Interpreter, fact: Document) -> str:
     require(fact["relation"] in ("<", "<=", ">", ">=", "==", "!="), "facts: an unknown relation")
     for side, stated in zip(("left", "right"), fact["values"], strict=True):
         actual = interpreter.number(fact[side])

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
-from typing import Any
 
-from hsgcheck.recheck.numbers import fraction, require, whole
+from hsgcheck.recheck.numbers import Document, fraction, require, whole
 from hsgcheck.recheck.stability import MAX_PROFILES, AnyGame, Profile, members
 
 Coalition = tuple[int, ...]
@@ -16,7 +15,7 @@ Coalition = tuple[int, ...]
 class Game(AnyGame):
     """Each public method is a primitive that certificates may call."""
 
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: Document) -> None:
         self._agents = [_skills(agent) for agent in document["agents"]]
         self._tasks = [(_skills(task), fraction(task["value"])) for task in document["tasks"]]
         agents = whole(len(self._agents), 1, 500)
@@ -39,10 +38,10 @@ class Game(AnyGame):
     def singleton_tasks(self) -> bool:
         return all(len(skills) == 1 for skills, _ in self._tasks)
 
-    def value(self, task: Any) -> Fraction:
+    def value(self, task: object) -> Fraction:
         return self._tasks[whole(task, 0, len(self._tasks) - 1)][1]
 
-    def coalition_value(self, coalition: Sequence[Any]) -> Fraction:
+    def coalition_value(self, coalition: Sequence[object]) -> Fraction:
         held = set().union(*(self._agents[self._agent(member)] for member in coalition))
         return sum((value for needs, value in self._tasks if needs <= held), Fraction())
 
@@ -78,10 +77,10 @@ class Game(AnyGame):
     def _utility(self, x: Profile, agent: int) -> Fraction:
         return self._share(members(x, agent), agent)
 
-    def least_utility(self, agent: Any) -> Fraction:
+    def least_utility(self, agent: object) -> Fraction:
         return min(self.utility(x, agent) for x in self._outcomes())
 
-    def most_utility(self, agent: Any) -> Fraction:
+    def most_utility(self, agent: object) -> Fraction:
         return max(self.utility(x, agent) for x in self._outcomes())
 
     def least_lockstep_gap(self) -> Fraction:
@@ -90,7 +89,7 @@ class Game(AnyGame):
         together = (x for x in self._outcomes() if x == tuple(x[i] for i in first_alike))
         return min(map(self._gap, together))
 
-    def nearest_gap(self, start: Any, epsilon: Any, rule: str) -> Fraction:
+    def nearest_gap(self, start: Sequence[object], epsilon: object, rule: str) -> Fraction:
         """The least gap within ceil(n u_max / epsilon) steps of `start`, in any order of moves."""
         threshold = fraction(epsilon)
         seen, frontier = {self._profile(start)}, {self._profile(start)}
@@ -101,7 +100,7 @@ class Game(AnyGame):
             require(len(seen) <= MAX_PROFILES, "too many profiles to check")
         return min(map(self._gap, seen))
 
-    def longest_chain(self, epsilon: Any, cap: Any) -> int:
+    def longest_chain(self, epsilon: object, cap: object) -> int:
         """The most single moves in a row that each gain more than epsilon, counted up to `cap`."""
         ends = set(self._outcomes())
         for length in range(whole(cap, 0, 10**6)):
@@ -114,7 +113,7 @@ class Game(AnyGame):
         return whole(cap, 0, 10**6)
 
 
-def _skills(owner: dict[str, Any]) -> frozenset[str]:
+def _skills(owner: Document) -> frozenset[str]:
     skills = owner["skills"]
     named = isinstance(skills, list) and all(isinstance(skill, str) for skill in skills)
     require(named and skills, "skills must be a list of names that is not empty")

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
 
-from hsgcheck.recheck.numbers import fraction, require, whole
+from hsgcheck.recheck.numbers import Document, fraction, require, whole
 from hsgcheck.recheck.stability import AnyGame, Profile, members
 
 HEDONIC = ("additive", "symmetric-additive", "fractional", "symmetric-fractional")
@@ -13,7 +12,7 @@ HEDONIC = ("additive", "symmetric-additive", "fractional", "symmetric-fractional
 class ModelGame(AnyGame):
     """Each public method is a primitive that certificates may call."""
 
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: Document) -> None:
         agents, self._table = whole(document["agents"], 1, 100), document.get("table", {})
         self._model, self._values = document["model"], document["values"]
         require(self._table or self._model in HEDONIC, "table: it is missing")

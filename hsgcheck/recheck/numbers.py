@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+Document = dict[str, Any]  # a JSON object
 
 DIGITS = 120
 MAX_BITS = 100_000

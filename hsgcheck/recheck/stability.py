@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
 from math import prod
-from typing import Any
 
 from hsgcheck.recheck.numbers import fraction, require, whole
 
@@ -49,27 +48,28 @@ class AnyGame:
     def agents(self) -> int:
         return self._n
 
-    def utility(self, profile: Any, agent: Any) -> Fraction:
+    def utility(self, profile: Sequence[object], agent: object) -> Fraction:
         return self._utility(self._profile(profile), self._agent(agent))
 
-    def welfare(self, profile: Any) -> Fraction:
+    def welfare(self, profile: Sequence[object]) -> Fraction:
         return self._welfare(self._profile(profile))
 
-    def gain(self, profile: Any, agent: Any, label: Any) -> Fraction:
-        i = self._agent(agent)
-        return self._gain(self._profile(profile), i, whole(label, 0, self._options[i] - 1))
+    def gain(self, profile: Sequence[object], agent: object, label: object) -> Fraction:
+        return self._gain(self._profile(profile), self._agent(agent), self._label(agent, label))
 
-    def effect(self, profile: Any, agent: Any, label: Any, other: Any) -> Fraction:
+    def effect(
+        self, profile: Sequence[object], agent: object, label: object, other: object
+    ) -> Fraction:
         """The change in `other`'s utility when `agent` moves to `label`."""
-        after = moved(self._profile(profile), self._agent(agent), label)
+        after = moved(self._profile(profile), self._agent(agent), self._label(agent, label))
         return self.utility(after, other) - self.utility(profile, other)
 
-    def welfare_change(self, profile: Any, agent: Any, label: Any) -> Fraction:
+    def welfare_change(self, profile: Sequence[object], agent: object, label: object) -> Fraction:
         """How much better the welfare becomes."""
-        after = moved(self._profile(profile), self._agent(agent), label)
+        after = moved(self._profile(profile), self._agent(agent), self._label(agent, label))
         return self._sign * (self.welfare(after) - self.welfare(profile))
 
-    def expected_utility(self, profile: Any, agent: Any) -> Fraction:
+    def expected_utility(self, profile: Sequence[object], agent: object) -> Fraction:
         """Each entry of `profile` is a label or a distribution over labels."""
         require(isinstance(profile, list) and len(profile) == self._n, "a profile has n entries")
         supports = list(map(_support, profile, self._options))
@@ -80,14 +80,14 @@ class AnyGame:
             total += chance * self._utility(x, index)
         return total
 
-    def best_gain(self, profile: Any, agent: Any) -> Fraction:
+    def best_gain(self, profile: Sequence[object], agent: object) -> Fraction:
         """What a best response to a pure or mixed profile gains."""
         i = self._agent(agent)
         options = ([*profile[:i], label, *profile[i + 1 :]] for label in range(self._options[i]))
         now = self.expected_utility(profile, i)
         return max(self._sign * (self.expected_utility(option, i) - now) for option in options)
 
-    def gap(self, profile: Any) -> Fraction:
+    def gap(self, profile: Sequence[object]) -> Fraction:
         return max(self.best_gain(profile, agent) for agent in range(self._n))
 
     def optimum(self) -> Fraction:
@@ -109,11 +109,11 @@ class AnyGame:
     def best_equilibrium_welfare(self, notion: str = "nash") -> Fraction:
         return self._sign * max(self._sign * self._welfare(x) for x in self._stable(notion))
 
-    def covers_partitions(self, profiles: Sequence[Any]) -> bool:
+    def covers_partitions(self, profiles: Sequence[Sequence[object]]) -> bool:
         """Whether they include every outcome."""
         return set(self._outcomes()) <= {self._outcome(self._profile(x)) for x in profiles}
 
-    def is_stable(self, profile: Any, notion: str) -> bool:
+    def is_stable(self, profile: Sequence[object], notion: str) -> bool:
         x = self._profile(profile)
         return not any(self._blocks(x, *found, notion) for found in self._deviations(x, notion))
 
@@ -123,7 +123,7 @@ class AnyGame:
     def _stable(self, notion: str) -> Iterator[Profile]:
         return (x for x in self._outcomes() if self.is_stable(x, notion))
 
-    def all_blocked(self, rows: Sequence[Any], notion: str) -> bool:
+    def all_blocked(self, rows: Sequence[Sequence[Sequence[object]]], notion: str) -> bool:
         """Each row has an outcome, the agents who block it, and the profile that they make."""
         return self.covers_partitions([row[0] for row in rows]) and all(
             self._blocks(self._profile(x), list(map(self._agent, group)), self._profile(y), notion)
@@ -184,7 +184,7 @@ class AnyGame:
             if gain > epsilon and gain >= {"better": gain, "best": max(row)}.get(rule, top)
         ]
 
-    def is_cycle(self, profiles: Sequence[Any], epsilon: Any, rule: str) -> bool:
+    def is_cycle(self, profiles: Sequence[Sequence[object]], epsilon: object, rule: str) -> bool:
         """Whether the rule allows each profile to follow the one before, and the first the last."""
         cycle = [self._profile(x) for x in profiles]
         pairs = zip(cycle, cycle[1:] + cycle[:1], strict=True)
@@ -208,10 +208,13 @@ class AnyGame:
         order = list(dict.fromkeys(x))
         return tuple(map(order.index, x)) if self._has_coalitions else x
 
-    def _agent(self, agent: Any) -> int:
+    def _agent(self, agent: object) -> int:
         return whole(agent, 0, self._n - 1)
 
-    def _profile(self, labels: Any) -> Profile:
+    def _label(self, agent: object, label: object) -> int:
+        return whole(label, 0, self._options[self._agent(agent)] - 1)
+
+    def _profile(self, labels: Sequence[object]) -> Profile:
         is_whole = isinstance(labels, list | tuple) and len(labels) == self._n
         require(is_whole, "a profile has n labels")
         return tuple(whole(x, 0, most - 1) for x, most in zip(labels, self._options, strict=True))
@@ -225,7 +228,7 @@ def members(x: Profile, agent: int) -> tuple[int, ...]:
     return tuple(i for i, label in enumerate(x) if label == x[agent])
 
 
-def _support(strategy: Any, options: int) -> dict[int, Fraction]:
+def _support(strategy: object, options: int) -> dict[int, Fraction]:
     if not isinstance(strategy, list):
         return {whole(strategy, 0, options - 1): Fraction(1)}
     chances = [fraction(chance) for chance in strategy]

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Any
 
-from hsgcheck.recheck.numbers import fraction, require, whole
+from hsgcheck.recheck.numbers import Document, fraction, require, whole
 
 MAX_ITEMS, MAX_ALLOCATIONS, MAX_STATES = 10, 300_000, 20_000
 
@@ -18,7 +17,7 @@ Allocation = tuple[Bundle, ...]
 class Problem:
     """Each public method is a primitive that certificates may call."""
 
-    def __init__(self, document: dict[str, Any]) -> None:
+    def __init__(self, document: Document) -> None:
         names, agents = document["items"], document["agents"]
         self._n, self._m = whole(len(names), 1, MAX_ITEMS), whole(len(agents), 1, 20)
         require(
@@ -182,7 +181,7 @@ def _added(a: Allocation, agent: int, item: int) -> Allocation:
     return (*a[:agent], a[agent] | {item}, *a[agent + 1 :])
 
 
-def _value(valuation: dict[str, Any], bundle: list[str], place: int, items: int) -> Fraction:
+def _value(valuation: Document, bundle: list[str], place: int, items: int) -> Fraction:
     kind, values = valuation["type"], valuation.get("values", {})
     if kind == "table":
         require(len(values) == 2**items, "a table has an entry per bundle")

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import cloudpickle
 
@@ -16,6 +16,9 @@ from hsgcheck.runtime.ctrl_c import cancelled_by_ctrl_c
 from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline, Stopped
 from hsgcheck.runtime.jobs import ClusterError, Ending, Job, Supervisor, WorkerDied
 from hsgcheck.runtime.processes import Processes
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 # How long a scheduler may be silent, or have no workers. Dask restarts a worker in a few seconds.
 PATIENCE_SECONDS = 15.0
@@ -30,10 +33,10 @@ class Cluster:
 
     def __init__(self, address: str, time_limit: float) -> None:
         self.address = address
-        self._running: dict[Job[Any], Any] = {}  # each with its future
+        self._running: dict[Job[object], Future] = {}  # each with its future
         # Dask blames every task of a worker that keeps dying, so each gets a last try on its own.
-        self._suspects: list[Job[Any]] = []
-        self._on_trial: Job[Any] | None = None
+        self._suspects: list[Job[object]] = []
+        self._on_trial: Job[object] | None = None
         self._news, self._closed = threading.Event(), threading.Event()
         self._threads: int | None = None  # of all its workers, once they are counted
         with ExitStack() as cleanup, cancelled_by_ctrl_c(Deadline(), KeyboardInterrupt):
@@ -54,7 +57,7 @@ class Cluster:
             return 0
         return JOBS_PER_THREAD * (self._threads or 1) - len(self._running)
 
-    def start(self, job: Job[Any]) -> None:
+    def start(self, job: Job[object]) -> None:
         try:
             pickled = cloudpickle.dumps(job.work)
         except Exception as error:
@@ -87,7 +90,7 @@ class Cluster:
         with suppress(OSError):
             self._client.close(timeout=1)
 
-    def _collect(self, job: Job[Any], future: Any) -> None:
+    def _collect(self, job: Job[object], future: "Future") -> None:
         from distributed import KilledWorker
 
         try:
@@ -139,7 +142,7 @@ def _dask_silenced() -> Iterator[None]:
             handler.removeFilter(never)
 
 
-def _connected(address: str) -> Any:
+def _connected(address: str) -> "Client":
     try:
         from distributed import Client
 

@@ -3,7 +3,6 @@
 import pickle
 import zlib
 from contextlib import suppress
-from typing import Any
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.serialize import dumps
@@ -12,11 +11,11 @@ from numba.core.serialize import dumps
 class _WithChecksum(CompileResultCacheImpl):
     """Damaged machine code would load without complaint, and then crash or give wrong answers."""
 
-    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+    def reduce(self, compiled: object) -> tuple[int, bytes]:
         data = dumps(super().reduce(compiled))
         return zlib.crc32(data), data
 
-    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
+    def rebuild(self, context: object, stored: tuple[int, bytes]) -> object:
         checksum, data = stored
         if zlib.crc32(data) != checksum:
             raise ValueError("the compiled code is damaged")
@@ -28,7 +27,7 @@ class MendingCache(FunctionCache):
 
     _impl_class = _WithChecksum
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, signature: object, context: object) -> object:
         try:
             return super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
@@ -36,6 +35,6 @@ class MendingCache(FunctionCache):
                 self.flush()
             return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced
             super().save_overload(signature, compiled)

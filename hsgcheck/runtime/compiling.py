@@ -5,22 +5,23 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from hsgcheck.exact import integer_type
 from hsgcheck.runtime.clock import CLOCK
 
-F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., object])
 
 # Loading numba and a kernel takes about as long as this many uncompiled calls on tiny input.
 TINY_CALLS = 100
 
 _tiny_calls = count()
-_helpers: list[tuple[Callable[..., Any], bool]] = []
+_helpers: list[tuple[Callable[..., object], bool]] = []
 _registering = Lock()
 
 
-def jit(signature: Any = None, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+def jit(signature: object = None, **options: object) -> Callable[[Callable[..., object]], Any]:
     """numba's njit, with a cache wherever there is a folder to write it to.
 
     With a `signature`, the function is compiled at once and for those types alone.
@@ -30,7 +31,7 @@ def jit(signature: Any = None, **options: Any) -> Callable[[Callable[..., Any]],
 
     from hsgcheck.runtime.compile_cache import MendingCache
 
-    def compile_it(function: Callable[..., Any]) -> Any:
+    def compile_it(function: Callable[..., object]) -> object:
         dispatcher = njit(**options)(function)
         if not is_jitted(dispatcher):  # NUMBA_DISABLE_JIT is set
             return dispatcher
@@ -56,14 +57,14 @@ def helper(inline: bool = False) -> Callable[[F], F]:
     return register
 
 
-class Kernel:
+class Kernel(Generic[T]):
     """A function that runs compiled on 64-bit integers, and uncompiled on larger ones."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., T]) -> None:
         self.py_func = function
 
     @cached_property
-    def compiled(self) -> Any:
+    def compiled(self) -> Callable[..., T]:
         from numba.extending import register_jitable
 
         with _registering:
@@ -72,10 +73,12 @@ class Kernel:
                 register_jitable(forceinline=inline)(function)
         return jit()(self.py_func)
 
-    def at_size(self, tiny: bool) -> Callable[..., Any]:
+    def at_size(self, tiny: bool) -> Callable[..., T]:
         return self.py_func if tiny and next(_tiny_calls) < TINY_CALLS else self.compiled
 
-    def exactly(self, bound: Any, tiny: bool = False) -> tuple[Callable[..., Any], Any]:
-        """The form of it, and the array type, for integers up to `bound`."""
+    def exactly(
+        self, bound: int, tiny: bool = False
+    ) -> tuple[Callable[..., T], str | type[object]]:
+        """The function to call, and the arrays' dtype, for integers up to `bound`."""
         dtype = integer_type(bound)
         return self.py_func if dtype is object else self.at_size(tiny), dtype

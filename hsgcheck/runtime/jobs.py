@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 from hsgcheck.errors import InputError, described
 from hsgcheck.runtime.deadlines import Deadline, Stopped, enclosing_deadline
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 # Past its deadline, a job has this long to return what it has. Then its worker is killed.
 GRACE_SECONDS = 1.0
@@ -116,7 +116,7 @@ class Place(Protocol):
     def room(self) -> int:
         """How many more jobs it can take now."""
 
-    def start(self, job: Job[Any]) -> None: ...
+    def start(self, job: Job[object]) -> None: ...
 
     def attend(self) -> None:
         """Wait a moment for news, stop overdue jobs, and give each that is over its `ending`."""

@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from hsgcheck.runtime.deadlines import TICK_SECONDS, Deadline, enclosing_deadline
+
+if TYPE_CHECKING:
+    import z3
 
 T = TypeVar("T")
 
@@ -33,7 +36,7 @@ def run_stoppably(solve: Callable[[], T], stop: Callable[[], object], deadline: 
     return solving.result()
 
 
-def z3_answer(solver: Any, *assumptions: object) -> Any:
+def z3_answer(solver: "z3.Solver | z3.Optimize", *assumptions: object) -> "z3.CheckSatResult":
     """What a z3 Solver or Optimize says. Raises Stopped if the enclosing deadline passes."""
     deadline = enclosing_deadline()
     deadline.check()

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
-from typing import Any
+from multiprocessing.process import BaseProcess
 
 import cloudpickle
 import psutil
@@ -38,13 +38,14 @@ class Worker:
     """One process, and the job that it has in hand. To inherit work, it starts as a fork."""
 
     def __init__(self, inherited: Work | None = None) -> None:
-        self.job: Job[Any] | None = None
+        self.job: Job[object] | None = None
         self._limit = math.inf  # the seconds that the job last gave itself
         self._kill_time, self._asked_to_stop = Deadline(), False
         self._kept_seconds: float | None = None  # what is left to the job, while its clock stands
         self.pipe, other_end = multiprocessing.Pipe()
         arguments = (other_end, os.getpid(), sys.get_int_max_str_digits(), inherited)
         allow_children()
+        self.process: BaseProcess
         if inherited:
             fork = multiprocessing.get_context("fork")
             self.process = fork.Process(target=serve, args=arguments, daemon=True)
@@ -54,7 +55,7 @@ class Worker:
             self.process.start()
         other_end.close()
 
-    def start(self, job: Job[Any], pickled: bytes | None) -> None:
+    def start(self, job: Job[object], pickled: bytes | None) -> None:
         self.job = job
         self._kill_time, self._asked_to_stop, self._kept_seconds = Deadline(), False, None
         self._send(Order(pickled, job.deadline.seconds_left))
@@ -127,7 +128,7 @@ class Processes:
     def room(self) -> int:
         return self.count - sum(worker.job is not None for worker in self._workers)
 
-    def start(self, job: Job[Any]) -> None:
+    def start(self, job: Job[object]) -> None:
         self._settled = Deadline(TICK_SECONDS)
         idle = self._idle_worker()
         pickled = _pickled(job.work) if idle or not _fork_is_safe() else None
@@ -180,7 +181,7 @@ def _pickled(work: Work) -> bytes | None:
         return None
 
 
-def _fresh_process(arguments: tuple[object, ...]) -> Any:
+def _fresh_process(arguments: tuple[object, ...]) -> BaseProcess:
     """Unlike Python's own spawn, loky's does not run the user's script again."""
     from multiprocessing import resource_tracker
 

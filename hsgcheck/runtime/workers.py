@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from hsgcheck.errors import located
 from hsgcheck.exact import to_whole
@@ -145,7 +145,7 @@ class OnTheSpot(Workers):
             yield job
 
 
-def _deliver(job: Job[Any], message: Told | Limit) -> None:
+def _deliver(job: Job[object], message: Told | Limit) -> None:
     if isinstance(message, Told):
         job.hear(message.news)
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from hsgcheck.errors import InputError
 from hsgcheck.formats.files import writing
@@ -113,7 +113,7 @@ class Journal:
                 yield place
             else:
                 self._file.seek(place)
-                entry: dict[str, Any] = json.loads(self._file.readline())
+                entry = json.loads(self._file.readline())
                 yield Done(entry["rows"], entry.get("passed_over", []))
 
 

@@ -1,8 +1,9 @@
 """A sweep's means against one of its settings, with their confidence bands."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal
 
 from hsgcheck.checking.evidence import Plot, Series
 from hsgcheck.errors import unknown
@@ -21,7 +22,7 @@ def wanted_plots(spec: Spec, columns: list[str]) -> list[tuple[str, str]]:
                 raise unknown(f"{what} of a plot", name, known)
     settings = [source for source in spec.sources if isinstance(source, dict)] + spec.variants
     varying = [x for x in spec.axes if len({str(s[x]) for s in settings if x in s}) > 1]
-    varying = [x for x in varying if x != "learner"] or ["learner"] * bool(spec.variants)
+    varying = [x for x in varying if x != "learner"] or (["learner"] if spec.variants else [])
     return [(p.x, p.y) for p in spec.plots] or [(x, y) for x in varying for y in measures[:2]]
 
 
@@ -32,12 +33,14 @@ def plot_file(x: str, y: str) -> str:
 def drawn(summary: Summary, x: str, y: str) -> str:
     from hsgcheck.report.figures import plot_svg
 
-    place, lines = summary.axes.index(x), defaultdict[Any, dict[Any, Any]](dict)
+    place = summary.axes.index(x)
+    # For each choice of the other settings, the interval at each value of x.
+    lines: dict[tuple[Hashable, ...], dict[Any, tuple[float, float | None, int]]]
+    lines = defaultdict(dict)
     for (*setting, measure), estimate in summary.estimates.items():
         if measure == y and setting[place] is not None:
-            lines[*setting[:place], None, *setting[place + 1 :]][setting[place]] = (
-                estimate.interval()
-            )
+            others = (*setting[:place], None, *setting[place + 1 :])
+            lines[others][setting[place]] = estimate.interval()
     # A setting that has just one x belongs to another experiment of the same spec.
     kept = {key: line for key, line in lines.items() if len(line) > 1} or lines
     values = list(dict.fromkeys(value for line in kept.values() for value in line))
@@ -46,14 +49,14 @@ def drawn(summary: Summary, x: str, y: str) -> str:
     series = []
     for key, line in list(kept.items())[:MAX_LINES]:
         named = ((summary.axes[k], key[k]) for k in differing if key[k] is not None)
-        label = ", ".join(v if name == "learner" else f"{name} = {v}" for name, v in named)
+        label = ", ".join(str(v) if name == "learner" else f"{name} = {v}" for name, v in named)
         points = sorted((v if numeric else values.index(v), *line[v][:2]) for v in line)
         xs, ys, margins = zip(*points, strict=True)
-        style: Any = "line" if numeric else "points"
+        style: Literal["line", "points"] = "line" if numeric else "points"
         series.append(Series(label or y, xs, ys, style, [margin or 0 for margin in margins]))
-    title = "Means with 95% intervals" + f" ({MAX_LINES} of {len(kept)} lines)" * (
-        len(kept) > MAX_LINES
-    )
+    title = "Means with 95% intervals"
+    if len(kept) > MAX_LINES:
+        title += f" ({MAX_LINES} of {len(kept)} lines)"
     logarithmic = numeric and 0 < 50 * min(values, default=0) <= max(values, default=0)
     plot = Plot(title, x, y.replace("_", " "), series, logarithmic)
     return plot_svg(asdict(plot) | {"x_names": None if numeric else list(map(str, values))})

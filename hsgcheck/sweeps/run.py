@@ -8,7 +8,6 @@ from importlib.metadata import version
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from hsgcheck.errors import InputError, located
 from hsgcheck.formats.documents import read_bytes, read_json
@@ -25,12 +24,13 @@ from hsgcheck.runtime.ctrl_c import interruptible
 from hsgcheck.runtime.deadlines import Stopped, check_deadline
 from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied
 from hsgcheck.runtime.workers import Workers
+from hsgcheck.solvers import Instance
 from hsgcheck.sweeps import plots
 from hsgcheck.sweeps.batches import Batches
 from hsgcheck.sweeps.journal import Journal, digest, opened_journal, require_same_sweep
 from hsgcheck.sweeps.spec import Spec, read_spec
 from hsgcheck.sweeps.tables import Summary, csv_parts
-from hsgcheck.sweeps.tasks import NoInstance, Work, instances, tasks, tasks_per_instance
+from hsgcheck.sweeps.tasks import Cells, NoInstance, Work, instances, tasks, tasks_per_instance
 
 FilePath = str | PathLike[str]
 
@@ -40,7 +40,10 @@ ROW_ERRORS = LearnerError, ModelError, Unplayable  # these are no fault of the s
 
 @dataclass(frozen=True)
 class Sweep(Displayed):
-    """`errors` counts the rows that have one. `resumed` counts tasks that an earlier run did."""
+    """What `sweep` wrote: the `table` of all rows, the `summary` of their means, and `plots`.
+
+    `errors` counts the rows that have one. `resumed` counts the tasks that an earlier run did.
+    """
 
     table: Path
     summary: Path
@@ -52,7 +55,7 @@ class Sweep(Displayed):
 
 
 def sweep(
-    spec: FilePath | Mapping[str, Any],
+    spec: FilePath | Mapping[str, object],
     out: FilePath,
     *,
     code: FilePath | Iterable[FilePath] = (),
@@ -62,8 +65,10 @@ def sweep(
     progress: Callable[[int, int], None] = lambda done, total: None,
     passed_over: PassedOver = warn_of,
 ) -> Sweep:
-    """Run a spec, or what is left of it. `code` is the Python files with learners or models.
+    """Run learners and solvers on many instances, and write one table to the folder `out`.
 
+    `spec` is a JSON file or its content, as in docs/sweeps.md. A sweep that was stopped goes on
+    where it left off. `code` is the Python files with the learners or models that it names.
     `time_limit` is the seconds for one run of a learner, in place of the spec's. `passed_over` is
     called with the name of each file in a folder that is not used, and the reason. After Ctrl-C,
     the finished work is recorded, and then KeyboardInterrupt is raised.
@@ -128,7 +133,9 @@ def _require_instances(spec: Spec, passed_over: PassedOver) -> None:
 
 def _misspelling(work: Work, out: str, pool: Workers) -> str | None:
     """One round of each learner on the first instance finds a bad setting before any work."""
-    for task in islice(tasks(work.spec, out), 1000 * bool(work.spec.variants)):
+    if not work.spec.variants:
+        return None
+    for task in islice(tasks(work.spec, out), 1000):
         try:
             instance = work.instance(task)
         except (InputError, NoInstance):
@@ -139,7 +146,7 @@ def _misspelling(work: Work, out: str, pool: Workers) -> str | None:
     return None
 
 
-def _first_refusal(work: Work, instance: object, supervisor: Supervisor) -> str | None:
+def _first_refusal(work: Work, instance: Instance, supervisor: Supervisor) -> str | None:
     for variant in work.spec.variants[:100]:
         try:
             with suppress(*ROW_ERRORS), supervisor.time_limit(work.spec.run_limit):
@@ -160,7 +167,7 @@ def _write_results(
 ) -> Summary:
     summary = Summary(work.columns, work.spec.axes)
 
-    def rows() -> Iterator[list[Any]]:
+    def rows() -> Iterator[Cells]:
         for result in journal.results():
             for name, reason in result.passed_over:
                 passed_over(name, reason)

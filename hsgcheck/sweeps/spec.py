@@ -1,13 +1,13 @@
 """The spec file of a sweep. Wherever it has a list of values, each is tried."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from inspect import signature
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import StrictBool
 
@@ -15,14 +15,21 @@ from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_whole
 from hsgcheck.formats.schema import FORMAT, Format, Name, OptionalNumber, Section
 from hsgcheck.models.skill_games.generate import mrta_game, random_game
+from hsgcheck.models.skill_games.model import Game
 from hsgcheck.models.welfare.generate import random_problem
+from hsgcheck.models.welfare.model import Problem
 from hsgcheck.options import choice, real
 from hsgcheck.text import folded
 
-GENERATORS: dict[str, Any] = {"game": random_game, "mrta": mrta_game, "problem": random_problem}
+GENERATORS: dict[str, Callable[..., Game | Problem]] = {
+    "game": random_game,
+    "mrta": mrta_game,
+    "problem": random_problem,
+}
 MAX_VARIANTS, MAX_COUNT = 10**4, 10**9
 SOLVE_SECONDS, RUN_SECONDS = 60.0, 600.0
 
+T = TypeVar("T")
 Settings = dict[str, Any]
 
 
@@ -42,7 +49,7 @@ class _File(Section):
     time_limit: OptionalNumber = None
     learners: list[Settings | str] = []  # noqa: RUF012
     parameters: Settings = {}  # noqa: RUF012
-    seeds: Any = 1
+    seeds: object = 1
     plots: list[PlotSpec] = []  # noqa: RUF012
 
 
@@ -77,12 +84,13 @@ class Spec:
         return [name for name in dict.fromkeys(names) if name not in ("count", "seed")]
 
 
-def read_spec(document: Any, folder: Path) -> Spec:
+def read_spec(document: object, folder: Path) -> Spec:
     file = _File.read(document)
     if folded(file.kind) != "sweep":
         raise InputError('kind: expected "sweep"')
-    sources: list[Any] = [path.strip() for path in _listed(file.instances)]
-    for path in sources:
+    paths = [path.strip() for path in _listed(file.instances)]
+    sources: list[str | Settings] = [*paths]
+    for path in paths:
         if not (folder / path).exists():
             raise InputError(f"instances: there is no {folder / path}")
     with located("generate"):
@@ -122,33 +130,29 @@ def read_spec(document: Any, folder: Path) -> Spec:
     )
 
 
-def _listed(given: Any) -> list[Any]:
+def _listed(given: list[T] | T) -> list[T]:
     return given if isinstance(given, list) else [given]
 
 
-def _keyed(settings: Mapping[str, Any]) -> Settings:
+def _keyed(settings: Mapping[str, object]) -> Settings:
     keyed = {name.strip().replace("-", "_"): value for name, value in settings.items()}
     if len(keyed) < len(settings):
         raise InputError("a key appears twice")
     return keyed
 
 
-def _grid(settings: Mapping[str, Any]) -> Iterator[Settings]:
+def _grid(settings: Mapping[str, object]) -> Iterator[Settings]:
     axes = {name: list(map(_plain, _listed(values))) for name, values in _keyed(settings).items()}
     if not 0 < prod(map(len, axes.values())) <= MAX_VARIANTS:
         raise InputError(f"expected from 1 to {MAX_VARIANTS:,} combinations of values")
     return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """Users' classes expect floats, and hsgcheck reads a float as its decimal."""
-    return (
-        float(value)
-        if isinstance(value, Decimal)
-        else value.strip()
-        if isinstance(value, str)
-        else value
-    )
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.strip() if isinstance(value, str) else value
 
 
 def _generator(given: Settings) -> Settings:
@@ -167,7 +171,7 @@ def _generator(given: Settings) -> Settings:
     return settings
 
 
-def generated(settings: Settings, index: int) -> Any:
+def generated(settings: Settings, index: int) -> Game | Problem:
     """Instance `index` has the seed `seed + index`, so one call makes it again."""
     sizes = {name: value for name, value in settings.items() if name not in ("recipe", "count")}
     return GENERATORS[settings["recipe"]](**sizes | {"seed": settings["seed"] + index})

@@ -4,17 +4,17 @@ import csv
 import io
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain, islice
-from typing import Any
 
-from hsgcheck.sweeps.tasks import PLAYED
+from hsgcheck.sweeps.tasks import PLAYED, Cells
 
+ERRORS_SHOWN = 10
 MEASURES = [*PLAYED, "optimum", "price_of_anarchy", "price_of_stability"]
 
 
-def csv_parts(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+def csv_parts(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     lines = (map(_inert, row) for row in chain([columns], rows))
     while some := list(islice(lines, 1000)):
         text = io.StringIO()
@@ -22,7 +22,7 @@ def csv_parts(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator
         yield text.getvalue()
 
 
-def _inert(cell: Any) -> Any:
+def _inert(cell: object) -> object:
     """A spreadsheet would take such text for a formula."""
     if not isinstance(cell, str):
         return cell
@@ -47,9 +47,10 @@ class Estimate:
     """The runs of one instance count as one sample, unless there is no other instance."""
 
     def __init__(self) -> None:
-        self.instances, self.runs, self.current = Moments(), Moments(), None
+        self.instances, self.runs = Moments(), Moments()
+        self.current: object = None
 
-    def add(self, instance: Any, value: float) -> None:
+    def add(self, instance: object, value: float) -> None:
         if instance != self.current and self.runs.count:
             self.instances.add(self.runs.mean)
             self.runs = Moments()
@@ -76,16 +77,17 @@ class Summary:
     def __init__(self, columns: Sequence[str], axes: Sequence[str]) -> None:
         self.axes = list(axes)
         self.measures = {name: columns.index(name) for name in MEASURES if name in columns}
-        self.estimates: dict[tuple[Any, ...], Estimate] = defaultdict(Estimate)
+        self.estimates: dict[tuple[Hashable, ...], Estimate] = defaultdict(Estimate)
         self.rows, self.errors, self.first_errors = 0, 0, list[str]()
 
-    def passing(self, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:
+    def passing(self, rows: Iterable[Cells]) -> Iterator[Cells]:
         """Take in the rows on their way to the table."""
         for row in rows:
             self.rows += 1
             if row[-1]:
                 self.errors += 1
-                self.first_errors += [f"{row[0]}: {row[-1]}"] * (self.errors <= 10)
+                if self.errors <= ERRORS_SHOWN:
+                    self.first_errors.append(f"{row[0]}: {row[-1]}")
             values = row[1 : 1 + len(self.axes)]
             setting = tuple(str(v) if isinstance(v, list | dict) else v for v in values)
             for name, place in self.measures.items():

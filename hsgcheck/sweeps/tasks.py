@@ -16,10 +16,12 @@ from hsgcheck.formats.walking import PassedOver, json_files
 from hsgcheck.learning.simulate import simulate
 from hsgcheck.runtime.deadlines import Deadline, check_deadline
 from hsgcheck.runtime.jobs import Supervisor
-from hsgcheck.solvers import solve_until
+from hsgcheck.solvers import Instance, solve_until
 from hsgcheck.sweeps.spec import RUN_SECONDS, Settings, Spec, generated
 
-Row = dict[str, Any]
+Row = dict[str, object]
+Cells = list[Any]  # a row in the order of the columns, each of which has its own type
+Source = str | tuple[Settings, int]  # a path, or a generator and an index
 
 BATCH_SECONDS = 0.3
 LARGEST_FLOAT = 10**308
@@ -42,7 +44,7 @@ class Task(NamedTuple):
 class Done(NamedTuple):
     """The rows that some tasks gave, and the name and the reason of each file passed over."""
 
-    rows: list[list[Any]]
+    rows: list[Cells]
     passed_over: list[tuple[str, str]]
 
 
@@ -50,7 +52,7 @@ class NoInstance(Exception):
     """A file in a folder is something else. The message is the reason, unless it is well known."""
 
 
-def instances(spec: Spec, out: str, passed_over: PassedOver) -> Iterator[tuple[str, Any, bool]]:
+def instances(spec: Spec, out: str, passed_over: PassedOver) -> Iterator[tuple[str, Source, bool]]:
     """Each one's name, its path or generator, and whether it was found in a folder."""
     for source in spec.sources:
         if isinstance(source, dict):
@@ -79,12 +81,11 @@ def tasks_per_instance(spec: Spec) -> int:
 
 
 def tasks(spec: Spec, out: str) -> Iterator[Task]:
-    for name, source, in_folder in instances(spec, out, lambda name, reason: None):
-        if isinstance(source, str):
-            try:
-                source = read_bytes(source)
-            except InputError as error:
-                source = str(error)
+    for name, origin, in_folder in instances(spec, out, lambda name, reason: None):
+        try:
+            source: bytes | Source = read_bytes(origin) if isinstance(origin, str) else origin
+        except InputError as error:
+            source = str(error)
         for variant in range(len(spec.variants)):
             yield from (Task(name, source, in_folder, variant, seed) for seed in spec.seeds)
         if not spec.variants:
@@ -96,15 +97,16 @@ class Work:
     """`classes` are the user's learners, and `models` the user's models, by name."""
 
     spec: Spec
-    classes: Mapping[str, Any]
+    classes: Mapping[str, object]
     models: Mapping[str, type]
 
     @cached_property
     def columns(self) -> list[str]:
         played = ["seed", *PLAYED] if self.spec.variants else []
-        return ["instance", *self.spec.axes, *played, *SOLVED * self.spec.solve, "error"]
+        solved = SOLVED if self.spec.solve else []
+        return ["instance", *self.spec.axes, *played, *solved, "error"]
 
-    def instance(self, task: Task) -> Any:
+    def instance(self, task: Task) -> Instance:
         """Raises InputError for a faulty file, and NoInstance for one that is passed over."""
         if isinstance(task.source, tuple):
             return generated(*task.source)
@@ -117,7 +119,7 @@ class Work:
         named = document.get("model") if isinstance(document, dict) else None
         return read_with_notes(document, self.spec.unit_values, self.models.get(str(named)))[0]
 
-    def play(self, instance: Any, variant: Settings, seed: int) -> Any:
+    def play(self, instance: Instance, variant: Settings, seed: int) -> object:
         settings = dict(variant)
         learner = settings.pop("learner")
         if settings.get("offline") in self.classes:
@@ -148,7 +150,9 @@ class Work:
         played = {} if task.variant is None else self.spec.variants[task.variant]
         return self._row(task, played | {"seed": task.seed, "error": cause})
 
-    def _prepared(self, task: Task, supervisor: Supervisor) -> tuple[Any, Row]:
+    def _prepared(
+        self, task: Task, supervisor: Supervisor
+    ) -> tuple[Instance | InputError | NoInstance, Row]:
         """The instance, or why there is none, and its solution if that is wanted."""
         try:
             with supervisor.time_limit(max(self.spec.run_limit, RUN_SECONDS)):
@@ -175,7 +179,7 @@ class Work:
         row = {"instance": task.name} | generator | cells
         return Done([list(map(row.get, self.columns))], [])
 
-    def _played(self, instance: Any, variant: Settings, seed: int) -> Row:
+    def _played(self, instance: Instance, variant: Settings, seed: int) -> Row:
         try:
             result = self.play(instance, variant, seed)
         except InputError as error:

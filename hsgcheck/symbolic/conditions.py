@@ -73,6 +73,7 @@ class Condition:
 
 
 Truth = Condition | bool
+Statement = Callable[..., Truth]
 
 
 def handed_out(condition: Condition) -> Truth:
@@ -138,7 +139,7 @@ def any_of(*conditions: Truth) -> Truth:
 
 
 def negation(truth: Truth) -> Truth:
-    """What `~condition` means in a statement."""
+    """The opposite truth value. It is quicker than `not` to decide for all values."""
     return handed_out(as_condition(truth).negated())
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 from numbers import Rational, Real
-from typing import Any
+from typing import TypeGuard, overload
 
+from hsgcheck.exact import Exact
 from hsgcheck.symbolic import intervals
 from hsgcheck.symbolic.probe import Mode, current, primitive
 from hsgcheck.symbolic.quantities import (
@@ -23,19 +24,27 @@ from hsgcheck.symbolic.quantities import (
 from hsgcheck.symbolic.terms import Call
 from hsgcheck.symbolic.whole import Whole
 
-# A Fraction or an int in a plain run, and a Quantity in a traced one or where it is irrational.
-Number = Any
+# Statements see a Quantity as the Fraction that it imitates, and so do the overloads below.
+Number = Fraction | float | Quantity
 
 
-def _is_float(number: object) -> bool:
+def _is_float(number: object) -> TypeGuard[float]:
     return isinstance(number, Real) and not isinstance(number, Rational)
 
 
+@overload
+def largest(parts: Iterable[Exact]) -> Fraction: ...
+@overload
+def largest(parts: Iterable[Fraction | float]) -> Fraction | float: ...
 def largest(parts: Iterable[Number]) -> Number:
     """The largest of the numbers. Comparing it is much quicker to decide than with max()."""
     return _extreme(tuple(parts), is_largest=True)
 
 
+@overload
+def smallest(parts: Iterable[Exact]) -> Fraction: ...
+@overload
+def smallest(parts: Iterable[Fraction | float]) -> Fraction | float: ...
 def smallest(parts: Iterable[Number]) -> Number:
     """The smallest of the numbers. Comparing it is much quicker to decide than with min()."""
     return _extreme(tuple(parts), is_largest=False)
@@ -59,6 +68,10 @@ def _extreme(parts: tuple[Number, ...], is_largest: bool) -> Number:
     return Extreme(lambda: listed, is_largest, Call(pick.__name__, listed), cache(likely))
 
 
+@overload
+def power(base: Exact, exponent: Exact) -> Fraction: ...
+@overload
+def power(base: Fraction | float, exponent: Fraction | float) -> Fraction | float: ...
 def power(base: Number, exponent: Number) -> Number:
     """`base ** exponent`, kept exact for a fractional exponent, where Python gives a float."""
     if _is_float(base) or _is_float(exponent):
@@ -66,13 +79,25 @@ def power(base: Number, exponent: Number) -> Number:
     return _for_this_run(calculate(quantity(base), "**", quantity(exponent)))
 
 
-def sqrt(number: Number) -> Number:
-    """The square root. Comparisons with it are exact, unless `number` is a float."""
+@overload
+def sqrt(number: Exact) -> Fraction: ...
+@overload
+def sqrt(number: float) -> float: ...
+def sqrt(number: Fraction | float) -> Number:
+    """The square root. Comparisons with it are exact, unless `number` is a float.
+
+    >>> Fraction(141, 100) < sqrt(2) < Fraction(142, 100)
+    True
+    """
     root = power(number, Fraction(1, 2))
     return root.named("sqrt", number) if isinstance(root, Quantity) else root
 
 
-def log(number: Number) -> Number:
+@overload
+def log(number: Exact) -> Fraction: ...
+@overload
+def log(number: float) -> float: ...
+def log(number: Fraction | float) -> Number:
     """The natural logarithm. Comparisons with it are exact, unless `number` is a float."""
     with primitive():
         if number <= 0:
@@ -80,6 +105,10 @@ def log(number: Number) -> Number:
     return _transcendental("log", number, rational_at=(1, 0))
 
 
+@overload
+def exp(number: Exact) -> Fraction: ...
+@overload
+def exp(number: float) -> float: ...
 def exp(number: Number) -> Number:
     """e to this power. Comparisons with it are exact, unless `number` is a float."""
     return _transcendental("exp", number, rational_at=(0, 1))
@@ -100,7 +129,11 @@ def _for_this_run(number: Quantity) -> Number:
 
 
 def approximate(number: Number) -> float:
-    """A float near the value at the instance being tried, for steering and plots alone."""
+    """A float near an exact or irrational number, for plots. No verdict should depend on it.
+
+    >>> round(approximate(log(2)), 3)
+    0.693
+    """
     if isinstance(number, Ratio):
         return approximate(number.dividend) / approximate(number.divisor)
     if isinstance(number, Extreme) and not number.known:

@@ -4,19 +4,22 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hsgcheck.symbolic.probe import Undecided, halt
 
+if TYPE_CHECKING:
+    from mpmath.ctx_iv import MPIntervalContext, ivmpf
+
 # Given an interval context of some precision, an interval that holds the number.
-Enclosure = Callable[[Any], Any]
+Enclosure = Callable[["MPIntervalContext"], "ivmpf"]
 
 PRECISIONS = (64, 300)  # bits; the certificate checker works with more
 MAX_EXACT_BITS = 50_000
 
 
 @cache
-def _context(bits: int) -> Any:
+def _context(bits: int) -> "MPIntervalContext":
     from mpmath.ctx_iv import MPIntervalContext
 
     context = MPIntervalContext()
@@ -30,10 +33,10 @@ class _Remembered:
     def __init__(self, enclose: Enclosure) -> None:
         self.enclose, self._cached = enclose, cache(enclose)
 
-    def __call__(self, context: Any) -> Any:
+    def __call__(self, context: "MPIntervalContext") -> "ivmpf":
         return self._cached(context)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _Remembered, (self.enclose,)
 
 
@@ -41,7 +44,9 @@ def of(number: Fraction) -> Enclosure:
     return lambda context: context.mpf(number.numerator) / number.denominator
 
 
-def combined(operation: Callable[[Any, Any], Any], left: Enclosure, right: Enclosure) -> Enclosure:
+def combined(
+    operation: Callable[["ivmpf", "ivmpf"], "ivmpf"], left: Enclosure, right: Enclosure
+) -> Enclosure:
     return _Remembered(lambda context: _real(context, operation(left(context), right(context))))
 
 
@@ -51,7 +56,7 @@ def applied(function: str, argument: Enclosure) -> Enclosure:
     )
 
 
-def _real(context: Any, interval: Any) -> Any:
+def _real(context: "MPIntervalContext", interval: "ivmpf") -> "ivmpf":
     """An argument that is known to be positive may reach below 0 at a low precision."""
     return interval if isinstance(interval, context.mpf) else context.mpf(["-inf", "inf"])
 
@@ -86,7 +91,7 @@ def ceiling(number: Enclosure) -> int:
     halt(Undecided("an irrational number is within 90 digits of a whole one"))
 
 
-def middle(number: Enclosure) -> Any:
+def middle(number: Enclosure) -> "ivmpf":
     return number(_context(PRECISIONS[0])).mid
 
 

@@ -51,7 +51,7 @@ class Vacuous(BaseException):
 
 
 class Undecided(Halt):
-    """The run has no exact result, or a solver gave up. Its argument says why."""
+    """Raise it where there is no exact answer, with the reason. The claim is then inconclusive."""
 
 
 class Mode(Enum):

@@ -24,7 +24,7 @@ _ATTRIBUTES |= {
     "is_stable",
     "has_stable",
 }
-# Any of these can raise or give a float, and either makes the order of a sum or a search matter.
+# Each of these can raise or give a float, and either makes the order of a sum or a search matter.
 _RISKY_OPERATORS = {"/", "//", "%", "**", "[]"}
 _STORES = ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR", "STORE_SLICE", "DELETE_")
 _MUTATORS = {"append", "add", "extend", "update", "insert", "remove", "pop", "setdefault", "next"}

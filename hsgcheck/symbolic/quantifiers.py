@@ -49,6 +49,10 @@ def forall(items: Iterable[T], predicate: Callable[[T], Truth]) -> Truth:
     """Whether the predicate holds of every item.
 
     Unlike with all(), a certificate names the item that fails, after the predicate's parameter.
+
+    >>> game = Game([["a"], ["a"]], [(["a"], 1)])
+    >>> forall(game.partitions(), lambda profile: game.welfare(profile) >= 1)
+    True
     """
     return _quantified(items, predicate, decisive=False)
 

@@ -12,16 +12,19 @@ from collections.abc import Callable, Iterable, Sized
 from copy import copy
 from fractions import Fraction
 from itertools import zip_longest
-from typing import Any
+from typing import Any, TypeVar, cast
 
+from hsgcheck.exact import Exact
 from hsgcheck.symbolic import intervals
-from hsgcheck.symbolic.conditions import Condition, Fact, fold, handed_out
+from hsgcheck.symbolic.conditions import Condition, Fact, Truth, fold, handed_out
 from hsgcheck.symbolic.formulas import condition_of, every, opposite, positive, some
 from hsgcheck.symbolic.probe import Formula, Mode, Untraceable, current, halt, primitive
 from hsgcheck.symbolic.terms import Call, Term
 
+Rational = TypeVar("Rational", int, Fraction)
+
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
-OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -39,10 +42,10 @@ FOREIGN = "it mixes values with another kind of number"
 JITTER = 1e-11  # well above the rounding of a long calculation in floats
 
 
-def _arithmetic(symbol: str, reflected: bool = False) -> Callable[[Any, Any], Any]:
+def _arithmetic(symbol: str, reflected: bool = False) -> Callable[["Quantity", object], "Quantity"]:
     sign = 0 if reflected else {"+": 1, "-": -1}.get(symbol, 0)
 
-    def method(self: "Quantity", other: object) -> object:
+    def method(self: "Quantity", other: object) -> Any:
         if sign and type(self) is Linear and type(other) is Linear:  # by far the commonest case
             total = self.plus(other, sign)
             total.term = (symbol, self.term, other.term)
@@ -74,8 +77,8 @@ def _is_root(base: "Quantity", exponent: "Quantity") -> bool:
     return exponent.exact.denominator != 1
 
 
-def _comparison(relation: str) -> Callable[[Any, Any], Any]:
-    def method(self: "Quantity", other: Any) -> object:
+def _comparison(relation: str) -> Callable[["Quantity", object], Truth]:
+    def method(self: "Quantity", other: object) -> Truth:
         if not isinstance(other, Quantity | int | Fraction | numbers.Integral):
             if _is_no_number(other):
                 return NotImplemented
@@ -160,7 +163,7 @@ class Quantity:
             raise TypeError(f"{self.exact} is not a whole number")
         return int(self.exact)
 
-    def __ceil__(self) -> Any:
+    def __ceil__(self) -> "int | Quantity":
         number, probe = self.settled(), current()
         if isinstance(number, Irrational):
             whole = intervals.ceiling(number.enclose)
@@ -169,7 +172,7 @@ class Quantity:
         for_certificate = probe.mode is not Mode.PLAIN and not probe.has_variables
         return quantity(whole).named("ceil", self) if for_certificate else whole
 
-    def __floor__(self) -> Any:
+    def __floor__(self) -> "int | Quantity":
         return -math.ceil(-self)
 
     def __trunc__(self) -> int:
@@ -186,10 +189,10 @@ class Quantity:
         units = operator.index(math.floor(self / unit + Fraction(1, 2)))
         return units if digits is None else units * unit
 
-    def __floordiv__(self, other: Any) -> Any:
+    def __floordiv__(self, other: object) -> "int | Quantity":
         return math.floor(self / other)
 
-    def __mod__(self, other: Any) -> Any:
+    def __mod__(self, other: "Exact | Quantity") -> "Quantity":
         return self - self // other * other
 
     def _as_text(self) -> Fraction | float:
@@ -206,7 +209,7 @@ class Quantity:
     def __format__(self, style: str) -> str:
         return format(self._as_text(), style)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         """The rest of a Fraction, such as its numerator."""
         if name.startswith("__") or isinstance(self, Irrational) or not hasattr(Fraction, name):
             raise AttributeError(f"a number has no attribute {name!r}")
@@ -368,9 +371,14 @@ def quantity(number: object) -> Quantity:
     return Linear((number.numerator,), number.denominator, number)
 
 
-def named(number: Any, name: str, *arguments: object) -> Any:
-    """The same number. In a certificate it stands as the checker's `name(*arguments)`."""
-    return number if current().mode is Mode.PLAIN else quantity(number).named(name, *arguments)
+def named(number: Rational, name: str, *arguments: object) -> Rational:
+    """`number`, which a certificate then gives as `name(*arguments)`.
+
+    `name` is a definition in hsgcheck.recheck, so the checker works the number out for itself.
+    """
+    if current().mode is Mode.PLAIN:
+        return number
+    return cast(Rational, quantity(number).named(name, *arguments))
 
 
 def _constant(number: Quantity) -> Fraction | None:

@@ -1,6 +1,7 @@
 """From what the engines found to a verdict."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from hsgcheck.checking.registry import Document, instance_document, summary, tab
 from hsgcheck.checking.results import Result, Witness
 from hsgcheck.concepts.cycles import Lap
 from hsgcheck.concepts.display import at_positions, blocking_table, cycle_of
+from hsgcheck.concepts.game import require_game
 from hsgcheck.concepts.traced import Blocked
 from hsgcheck.engines.choice import decide
 from hsgcheck.engines.outcome import Context, Outcome
@@ -49,7 +51,7 @@ def _judge(claim: Claim, context: Context) -> Result:
     outcome = decide(claim, claim.domain, context)
     found: dict[str, Any] = {}
     where = dict(claim.constants)
-    instance: Any = None
+    instance: object = None
     if outcome.witness is not None:
         instance, numbers = claim.domain.witness(outcome.witness)
         where |= numbers
@@ -103,14 +105,19 @@ def _judge(claim: Claim, context: Context) -> Result:
 
 
 def _explained(
-    witness: Witness, instance: Any, certificate: Document, singled_out: Document, outcome: Outcome
+    witness: Witness,
+    instance: object,
+    certificate: Document,
+    singled_out: Document,
+    outcome: Outcome,
 ) -> Witness:
     """With what the certificate shows: its facts, and a cycle or what blocks each outcome."""
     where, shown, cycle = dict(certificate["where"]), list(witness.tables), None
     if isinstance(lap := singled_out.get("cycle"), Lap):
-        cycle = cycle_of(instance, [at_positions(instance, profile) for profile in lap])
+        game = require_game(instance)
+        cycle = cycle_of(game, [at_positions(game, profile) for profile in lap])
     if isinstance(blocked := singled_out.get("blocked"), Blocked):
-        shown.append(blocking_table(instance, where["stability"], blocked))
+        shown.append(blocking_table(require_game(instance), where["stability"], blocked))
         del where["blocked"]
     return Witness(witness.instance, where, shown, outcome.minimality, certificate["facts"], cycle)
 
@@ -125,7 +132,9 @@ def _require_repeatable(claim: Claim, witness: object) -> None:
         )
 
 
-def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -> tuple[str, str]:
+def _verdict(
+    claim: Claim, outcome: Outcome, steps: list[bool], instance: object
+) -> tuple[str, str]:
     scope = outcome.scope
     if outcome.status == "fails":
         if claim.premises and outcome.interrupted:
@@ -161,7 +170,7 @@ def _verdict(claim: Claim, outcome: Outcome, steps: list[bool], instance: Any) -
     return "verified" if outcome.status == "holds" else "supported", scope
 
 
-def _witness(instance: Any, numbers: dict[str, Any]) -> Witness:
+def _witness(instance: object, numbers: Mapping[str, object]) -> Witness:
     described = tables(instance)
     return Witness(
         instance_document(instance) if described else None, plain_names(numbers), described

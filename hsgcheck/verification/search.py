@@ -9,6 +9,7 @@ from typing import Any
 from hsgcheck.checking.claim import Claim, claim
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.evaluation import Evaluator
+from hsgcheck.checking.registry import Document
 from hsgcheck.checking.results import Result
 from hsgcheck.engines.linear import counterexamples
 from hsgcheck.engines.outcome import Context
@@ -18,6 +19,8 @@ from hsgcheck.models.skill_games.domain import Games
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
 from hsgcheck.papers.properties import PROPERTIES, stable_outcome_exists
+from hsgcheck.solvers import Instance
+from hsgcheck.symbolic.conditions import Statement
 from hsgcheck.text import folded
 from hsgcheck.verification.attempts import search_on_all_cores
 from hsgcheck.verification.notions import checked_notion
@@ -26,23 +29,24 @@ from hsgcheck.verification.runner import judge_and_tell, result_of
 
 @dataclass(frozen=True)
 class Search(Displayed):
-    """`instance` is the first of `counterexamples`, no two of which are alike up to renaming.
+    """What `search` gives: the `verdict` within a `scope`, and any `counterexamples`.
 
+    No two of them are alike up to renaming. `instance` is the first, and has a `certificate`.
     `cut_short` says why the search ended early, if it did. There may then be more to find.
     """
 
     verdict: str
     scope: str
-    instance: Any
+    instance: Instance | None
     minimality: str
-    counterexamples: tuple[Any, ...]
-    certificate: dict[str, Any] | None
+    counterexamples: tuple[Instance, ...]
+    certificate: Document | None
     result: Result = field(repr=False)
     cut_short: str = ""
 
 
 def search(
-    what: str | Claim | Callable[[Any], Any],
+    what: str | Claim | Statement,
     *,
     stability: str | None = None,
     count: int = 1,
@@ -56,6 +60,9 @@ def search(
 
     `bounds` are the settings of its domain. For a property, that is Games, so `model` is one.
     `stability` is the notion for "stable-outcome-exists".
+
+    >>> search("pure-equilibrium-exists", agents=2, skills=2, workers=1).instance
+    Game([['a'], ['a', 'b']], [(['a', 'b'], '1')], coalitions=2)
     """
     with located("count"):
         count = to_whole(count, 1, 10**6)
@@ -103,7 +110,7 @@ def _find(wanted: Claim, count: int, context: Context) -> None:
             context.progress(f"{number:,} counterexamples", number)
 
 
-def _witness_of(wanted: Claim, result: Result) -> list[Any]:
+def _witness_of(wanted: Claim, result: Result) -> list[Instance]:
     """The instance that refutes it, if there is one."""
     if result.certificate and result.witness and result.witness.instance:
         return [wanted.domain.read(result.witness.instance)]

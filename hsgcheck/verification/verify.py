@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hsgcheck.checking.claim import Claim
 from hsgcheck.checking.effort import EFFORTS, TIME_LIMIT, at_effort
+from hsgcheck.checking.registry import Document
 from hsgcheck.checking.results import Result
 from hsgcheck.errors import InputError, described, located, unknown
 from hsgcheck.exact import to_whole
@@ -38,8 +39,9 @@ class Listener(NamedTuple):
 
 @dataclass(frozen=True)
 class Verification(Displayed):
-    """The `claims` of one run. `differences` are the verdicts that are not as expected.
+    """What `verify` gives: a Result for each of the `claims`.
 
+    `differences` are the verdicts that are not as expected.
     `out` is where the report went. `unfinished` has the ids of the claims that Ctrl-C, the time
     limit or a lost worker cut short. For those in `kept`, the report still has an earlier result.
     """
@@ -60,7 +62,7 @@ class Verification(Displayed):
     def interrupted(self) -> bool:
         return any(result.interrupted for result in self.claims)
 
-    def document(self) -> dict[str, Any]:
+    def document(self) -> Document:
         """The content of results.json. It holds no times, so the same seed gives the same file."""
         run = {
             "hsgcheck": version("hsgcheck"),
@@ -82,7 +84,7 @@ def verify(
     expect: FilePath | None = None,
     effort: str = "standard",
     seed: int = 0,
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, object] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     time_limit: float | None = None,
@@ -94,6 +96,9 @@ def verify(
     `settings` change constants and bounds. With a `time_limit`, in seconds per claim, every claim
     runs in a worker that can be killed. Each result is saved in the folder `out` as it ends, beside
     those of other claims that are there. After Ctrl-C, what is returned is `interrupted`.
+
+    >>> [result.verdict for result in verify("hsg.example-1").claims]
+    ['verified']
     """
     effort = choice("effort", effort, EFFORTS)
     with located("seed"):
@@ -186,7 +191,7 @@ def gather(named: list[str | Claim], files: Iterable[Path]) -> list[Claim]:
     return select([*own, *given] or built_in_claims(), ())
 
 
-def _configured(claims: list[Claim], effort: str, settings: Mapping[str, Any]) -> list[Claim]:
+def _configured(claims: list[Claim], effort: str, settings: Mapping[str, object]) -> list[Claim]:
     wanted = {name.strip().replace("-", "_"): value for name, value in settings.items()}
     known = {name for claim in claims for name in claim.settings(effort)}
     by_case = {name.lower(): name for name in known}

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.evaluation import StatementError
@@ -15,7 +14,7 @@ from hsgcheck.errors import InputError
 from hsgcheck.notebook import Displayed
 from hsgcheck.options import choice
 from hsgcheck.runtime.deadlines import check_deadline
-from hsgcheck.solvers import solve
+from hsgcheck.solvers import Instance, solve
 from hsgcheck.verification.attempts import search_on_all_cores
 from hsgcheck.verification.notions import checked_notion
 
@@ -24,14 +23,15 @@ PRICES = ("price-of-anarchy", "price-of-stability")
 
 @dataclass(frozen=True)
 class Worst(Displayed):
-    """If `complete`, nothing in `scope` is worse than `value`. It is None if nothing has one.
+    """What `worst` gives: the worst `value`, or None if nothing has one, and an `instance`.
 
+    If the search is `complete`, nothing in `scope` is worse.
     Unless it is `attained`, `value` is a limit, and a complete search gives an instance near it.
     `cut_short` says why the search ended early, if it did.
     """
 
     value: Fraction | float | None
-    instance: Any
+    instance: Instance | None
     complete: bool
     attained: bool
     scope: str
@@ -54,6 +54,9 @@ def worst(
     The names are "price-of-anarchy" and "price-of-stability", of the outcomes that are stable under
     the notion `stability`, by default "nash". The function may return math.inf, and None for an
     instance that does not count.
+
+    >>> worst("price-of-anarchy", Games(agents=2, skills=1), workers=1).value
+    Fraction(1, 1)
     """
     if not isinstance(domain, ValuedDomain):
         raise InputError("a worst case needs a domain, such as Games(agents=4, skills=3)")

@@ -130,7 +130,7 @@ def text_of(*key: object) -> str:
 
 
 def require_stable(thing: object, what: str) -> None:
-    """Any other object has no text that is sure to be the same in the next run."""
+    """Another kind of object has no text that is sure to be the same in the next run."""
     if isinstance(thing, tuple | frozenset | list | set | range):
         for part in thing:
             require_stable(part, what)

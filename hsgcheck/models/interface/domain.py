@@ -1,14 +1,14 @@
 """All games of a model within some bounds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice, product
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from hsgcheck.checking.domains import Size, ValuedDomain, awkward_values, listed_values
+from hsgcheck.checking.domains import Settings, Size, ValuedDomain, awkward_values, listed_values
 from hsgcheck.checking.registry import Document, kind_in, read_instance
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
@@ -44,7 +44,7 @@ class ModelGames(ValuedDomain):
     agents: int = 4
     coalitions: int | None = None
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         checked, model = dict(settings), checked_model(self.model)
         with located("agents"):
             checked["agents"] = to_whole(checked["agents"], model.least_agents, MAX_AGENTS)

@@ -41,7 +41,7 @@ class _File(Section):
     model: Name
     agents: Number
     coalitions: OptionalNumber = None
-    structure: Any = None
+    structure: object = None
     values: dict[str, Number] = {}  # noqa: RUF012
     table: _Table | None = None
 

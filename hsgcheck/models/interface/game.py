@@ -1,6 +1,6 @@
 """One game of a model: its number of agents and its values."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -78,7 +78,7 @@ class ModelGame(AnyGame):
         return self._blueprint.labels
 
     @property
-    def structure(self) -> Any:
+    def structure(self) -> object:
         return self._blueprint.structure
 
     @property
@@ -94,7 +94,7 @@ class ModelGame(AnyGame):
             raise unknown("key", text, self._blueprint.keys)
         return self._named(self._payoffs.value(key), "value", text)
 
-    def payoff(self, agent: int, situation: Any) -> Fraction:
+    def payoff(self, agent: int, situation: Iterable[Hashable]) -> Fraction:
         """The model's payoff, for a coalition or a profile."""
         is_strategic = issubclass(self.model, StrategicModel)
         given = self.profile(situation) if is_strategic else frozenset(situation)
@@ -142,7 +142,7 @@ def _planned(model: type[Model], size: object, structure: object, most: object) 
     return blueprint(model, agents, labels, cases.index(key_text(structure)))
 
 
-def _checked_values(plan: Blueprint, given: Mapping[Any, object]) -> dict[str, Fraction]:
+def _checked_values(plan: Blueprint, given: Mapping[Hashable, object]) -> dict[str, Fraction]:
     if not isinstance(given, Mapping):
         raise InputError("values: expected a number per key")
     values: dict[str, Fraction] = {}

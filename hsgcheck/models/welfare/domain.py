@@ -1,15 +1,16 @@
 """All welfare problems within some bounds."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, permutations, product
 from operator import mul
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 import numpy as np
 
 from hsgcheck.checking.domains import (
+    Settings,
     Size,
     ValuedDomain,
     awkward_values,
@@ -27,7 +28,7 @@ from hsgcheck.options import choice
 from hsgcheck.symbolic.conditions import Truth, assume
 from hsgcheck.symbolic.functions import largest
 from hsgcheck.symbolic.probe import Aspect, Constraint, primitive
-from hsgcheck.symbolic.quantities import Linear, Quantity
+from hsgcheck.symbolic.quantities import Linear, Quantity, quantity
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -93,7 +94,10 @@ class ProblemFamily:
 
     def symbolic(self, values: Sequence[Fraction]) -> TracedProblem:
         def formula(agent: int, bundle: int) -> Quantity:
-            return self.space.worth(lambda row: Linear(self._placed(agent, row), 1), bundle)
+            def linear(row: Row) -> Fraction:
+                return cast(Fraction, Linear(self._placed(agent, row), 1))
+
+            return quantity(self.space.worth(linear, bundle))
 
         return TracedProblem(self.instance(values), formula)
 
@@ -136,7 +140,7 @@ class ProblemFamily:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Problems(ValuedDomain):
+class Problems(ValuedDomain[Problem]):
     """Problems with at most `agents` agents and `items` items, and valuations of one `family`.
 
     `quotas` is "none", "all" (every vector of positive ones) or one vector. `unit` keeps every
@@ -157,7 +161,7 @@ class Problems(ValuedDomain):
     quotas: str | Sequence[int] = "none"
     unit: bool = False
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         checked = dict(settings)
         for name in ("agents", "least_agents", "items"):
             with located(name):
@@ -229,7 +233,7 @@ class Problems(ValuedDomain):
             for agent, form in zip(problem.agents, problem.forms, strict=True)
         )
 
-    def admits(self, *arguments: Any) -> Truth:
+    def admits(self, *arguments: Problem) -> Truth:
         problem = arguments[0]
         if self.family == "budget-additive":  # the only one whose constraints cannot say so
             with primitive():

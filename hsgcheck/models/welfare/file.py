@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Annotated, Any
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import Exact, to_fraction, to_whole, written
+from hsgcheck.exact import Exact, to_fraction, written
 from hsgcheck.formats.schema import (
     FORMAT,
     Format,
@@ -19,7 +19,7 @@ from hsgcheck.formats.schema import (
     require_distinct,
 )
 from hsgcheck.models.welfare import valuations as v
-from hsgcheck.models.welfare.model import LIMITS, MAX_QUOTA, Bidder, Problem
+from hsgcheck.models.welfare.model import LIMITS, Bidder, Problem, checked_quota
 from hsgcheck.options import choice
 from hsgcheck.text import folded
 
@@ -81,9 +81,7 @@ def read_problem(document: object) -> Problem:
     for index, agent in enumerate(file.agents):
         with located(f"agents[{index}].valuation"):
             valuation = _valuation(agent.valuation)
-        with located(f"agents[{index}].quota"):
-            quota = None if agent.quota is None else to_whole(agent.quota, 0, MAX_QUOTA)
-        bidders.append(Bidder(valuation, quota, agent.name.strip()))
+        bidders.append(Bidder(valuation, checked_quota(index, agent.quota), agent.name.strip()))
     return Problem([item.strip() for item in file.items], bidders)
 
 

@@ -7,9 +7,9 @@ from string import ascii_uppercase
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_whole
+from hsgcheck.exact import NumberLike, to_whole
 from hsgcheck.models.welfare import valuations as v
-from hsgcheck.models.welfare.model import LIMITS, Bidder, Problem
+from hsgcheck.models.welfare.model import LIMITS, Bidder, Problem, checked_quota
 from hsgcheck.options import choice, generator
 
 Maker = Callable[[list[str], int, np.random.Generator], v.Valuation]
@@ -83,7 +83,7 @@ def random_problem(
     agents: int,
     items: int,
     family: str = "coverage",
-    quotas: Sequence[int | None] | None = None,
+    quotas: Sequence[NumberLike | None] | None = None,
     *,
     seed: int | np.random.Generator = 0,
 ) -> Problem:
@@ -103,4 +103,5 @@ def random_problem(
         raise InputError(f"quotas: expected one per agent: {agents}, not {len(quotas)}")
     rng, names = generator(seed), item_names(sizes["items"])
     make = FAMILIES[choice("family", family, FAMILIES)]
-    return Problem(names, [Bidder(make(names, agents, rng), q) for q in quotas or [None] * agents])
+    limits = [checked_quota(agent, quota) for agent, quota in enumerate(quotas or [None] * agents)]
+    return Problem(names, [Bidder(make(names, agents, rng), quota) for quota in limits])

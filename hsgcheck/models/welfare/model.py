@@ -169,7 +169,7 @@ def positions(bundles: Iterable[int]) -> Allocation:
 
 
 def owned(owners: Iterable[int], agents: int) -> Bundles:
-    """From each item's agent to each agent's items. Any other owner stands for nobody."""
+    """From each item's agent to each agent's items. Every other owner stands for nobody."""
     bundles = [0] * agents
     for item, owner in enumerate(owners):
         if 0 <= owner < agents:
@@ -218,9 +218,13 @@ def bundle_mask(bundle: Iterable[str | int], items: int, place: dict[str, int]) 
     return mask
 
 
+def checked_quota(agent: int, given: object) -> int | None:
+    with located(f"agents[{agent}].quota"):
+        return None if given is None else to_whole(given, 0, MAX_QUOTA)
+
+
 def _bidder(index: int, given: Bidder) -> Bidder:
     if not (isinstance(given.valuation, Valuation) or callable(given.valuation)):
         raise InputError(f"agents[{index}]: expected a valuation or a function")
-    with located(f"agents[{index}].quota"):
-        quota = None if given.quota is None else to_whole(given.quota, 0, MAX_QUOTA)
+    quota = checked_quota(index, given.quota)
     return Bidder(as_valuation(given.valuation), quota, given.name or str(index + 1))

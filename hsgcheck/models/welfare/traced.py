@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from typing import Any, cast
 
 from hsgcheck.concepts.traced_results import TracedResult, instance_hash
 from hsgcheck.masks import bits
+from hsgcheck.models.welfare.forms import Form
 from hsgcheck.models.welfare.model import Allocation, Problem, full_bundles, positions
 from hsgcheck.models.welfare.solvers.optimum import ProblemSolvers, best_allocation
 from hsgcheck.models.welfare.valuations import Valuation
@@ -41,7 +43,7 @@ class TracedProblem(Problem):
         return self._tried
 
     @property
-    def forms(self) -> Any:  # type: ignore[override]
+    def forms(self) -> list[Form]:  # type: ignore[override]
         return self._plain().forms
 
     def _solvers(self) -> ProblemSolvers:
@@ -53,12 +55,12 @@ class TracedProblem(Problem):
     def __hash__(self) -> int:
         return instance_hash(self, self._plain)
 
-    def worth(self, agent: int, bundle: int) -> Any:
-        return self._worth(range(len(self.agents))[agent], bundle)
+    def worth(self, agent: int, bundle: int) -> Fraction:
+        return cast(Fraction, self._worth(range(len(self.agents))[agent], bundle))
 
-    def total(self, bundles: Iterable[int]) -> Any:
+    def total(self, bundles: Iterable[int]) -> Fraction:
         listed = tuple(bundles)
-        return quantity(super().total(listed)).named("welfare", positions(listed))
+        return cast(Fraction, quantity(super().total(listed)).named("welfare", positions(listed)))
 
     def allocations(self) -> Cases[Allocation]:
         def covering(listed: list[Allocation]) -> Condition:
@@ -81,7 +83,9 @@ class TracedBestAllocation(TracedResult):
         super().__init__(lambda: best_allocation(problem._plain()))
         tried = problem._tried
         self.bound = self.welfare = Extreme(
-            lambda: map(problem.total, full_bundles(tried.quotas, len(tried.items))),
+            lambda: (
+                quantity(problem.total(x)) for x in full_bundles(tried.quotas, len(tried.items))
+            ),
             True,
             Call("optimum"),
             likely=lambda: [quantity(problem.welfare(best_allocation(tried).bundles))],

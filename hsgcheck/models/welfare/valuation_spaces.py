@@ -16,7 +16,6 @@ from hsgcheck.models.welfare.forms import Form
 from hsgcheck.models.welfare.generate import item_names
 from hsgcheck.models.welfare.solvers.cone import submodular_walls
 from hsgcheck.symbolic.functions import smallest
-from hsgcheck.symbolic.quantities import Quantity
 
 Row = tuple[int, ...]
 
@@ -31,7 +30,7 @@ class Space(NamedTuple):
     width: int
     walls: Sequence[Row]
     top: Row
-    worth: Callable[[Callable[[Row], Quantity], int], Quantity]
+    worth: Callable[[Callable[[Row], Fraction], int], Fraction]
     valuation: Callable[[Sequence[Exact]], v.Valuation]
     numbers: Callable[[Any, Form], Sequence[Fraction]]
 

@@ -102,7 +102,9 @@ def miss_probability(
         ]
         errors = [max_utility * (Fraction(wins, plays) - p) for wins in range(plays + 1)]
         unmissed = [w * covered(plays, e) for w, e in zip(after, errors, strict=True)]
-    return named(1 - sum(unmissed), "miss_probability", max_utility, chance, rounds, delta)
+    return named(
+        1 - sum(unmissed, Fraction(0)), "miss_probability", max_utility, chance, rounds, delta
+    )
 
 
 def scale_threshold(found: Findings) -> list[Constant]:

@@ -15,6 +15,7 @@ from hsgcheck import (
     identity,
     inequality,
     log,
+    power,
     sqrt,
 )
 from hsgcheck.authoring import Exact, Findings, approximate, named, recorded, to_fraction
@@ -122,7 +123,7 @@ LEAST_AT_ONE = inequality(
 
 
 def best_plays(weight: int, eta: int, rounds: int, divisor: Exact = 2) -> Fraction:
-    return ((weight * rounds / eta) ** 2 * log(rounds)) ** Fraction(1, 3) / divisor
+    return power((recorded(weight) * rounds / eta) ** 2 * log(rounds), Fraction(1, 3)) / divisor
 
 
 def is_least(plays: Fraction, weight: int, eta: int, rounds: int) -> Truth:

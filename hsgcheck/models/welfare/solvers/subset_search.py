@@ -167,7 +167,7 @@ def _tighten(
 
 
 def _searching(
-    search: Callable[..., bool],
+    search: Callable[..., int],
     bundles: np.ndarray,
     values: np.ndarray,
     spans: np.ndarray,

@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import over_common_denominator, to_whole
+from hsgcheck.exact import NumberLike, over_common_denominator, to_whole
 from hsgcheck.models.welfare.algorithms.adversary import Errors
 from hsgcheck.models.welfare.algorithms.greedy import open_pairs
 from hsgcheck.models.welfare.generate import item_names
@@ -66,7 +66,7 @@ def worst_greedy_ratio(
 def greedy_ratio_until(
     agents: int,
     items: int,
-    quotas: Sequence[int] | None,
+    quotas: Sequence[NumberLike] | None,
     deadline: Deadline,
     progress: Callable[[int], None],
     worse_found: Callable[[WorstCase], None] = lambda case: None,
@@ -115,7 +115,7 @@ class _Search:
     """Variable (i << N) + s is w_i(s). Under per-agent noise, 1 + its error follows `size` on."""
 
     def __init__(
-        self, agents: int, items: int, quotas: Sequence[int] | None, noise: str | None
+        self, agents: int, items: int, quotas: Sequence[NumberLike] | None, noise: str | None
     ) -> None:
         with located("agents"):
             self.agents = to_whole(agents, 1, MAX_AGENTS)

@@ -70,7 +70,7 @@ def over_common_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]
     return [v.numerator * (denominator // v.denominator) for v in fractions], denominator
 
 
-def integer_type(bound: int) -> str | type[object]:
+def integer_type(bound: float) -> str | type[object]:
     """The dtype of arrays for integers up to `bound`: 64 bits if they fit, or Python's own."""
     return "int64" if bound < 2**62 else object
 

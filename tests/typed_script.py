@@ -32,6 +32,14 @@ def statement(game: h.Game) -> h.Truth:
     return h.forall(game.partitions(), lambda profile: game.gap(profile) <= 1)
 
 
+def learning(game: h.Game, problem: h.Problem, own: type[h.Learner], run: h.Run) -> None:
+    assert_type(h.simulate(game, "ucb-ne", rounds=10, ties="random"), h.Simulation)
+    assert_type(h.simulate(game, own, any_option=1), h.Simulation)
+    assert_type(h.simulate(problem, eta="practical"), h.AllocationSimulation)
+    assert_type(run.average_regret, float)
+    h.simulate(game, "ucb-ne", round=10)  # error: call-overload
+
+
 def claims() -> None:
     assert_type(h.verify(statement).claims[0], h.Result)
     h.claim(h.Games(), neccessary=True)  # error: call-arg

@@ -44,7 +44,8 @@ class Experiments(ChanceDomain[str, Trial]):
         return "comparison"
 
     def describe(self) -> str:
-        each = f" for each of {len(self.comparisons)} comparisons" * (len(self.comparisons) > 1)
+        count = len(self.comparisons)
+        each = f" for each of {count} comparisons" if count > 1 else ""
         return f"{self.runs:,} random experiments{each}"
 
     def chosen_games(self, seed: int) -> list[str]:

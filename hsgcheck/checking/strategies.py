@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 
 def task_values() -> st.SearchStrategy[Fraction]:
-    """Mostly small whole numbers, which make ties, and some large or fractional ones."""
+    """A strategy for values: mostly small and whole, to make ties, but some large or fractional."""
     fractions = st.builds(Fraction, st.integers(1, 1000), st.integers(1, 20))
     return st.integers(1, 12).map(Fraction) | fractions
 

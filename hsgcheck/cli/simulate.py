@@ -24,6 +24,7 @@ from hsgcheck.formats.files import require_new
 
 if TYPE_CHECKING:
     from hsgcheck.concepts.game import AnyGame
+    from hsgcheck.learning.repeated_allocation.allocators import AllocationSimulation
     from hsgcheck.learning.results import Simulation
 
 
@@ -95,29 +96,31 @@ def simulate(
             instance, notes = load_with_notes(file, unit_values, chosen_model(model))
             algorithm = {"offline": built_in_or_own(offline)} if offline else {}
             chosen = list(map(built_in_or_own, learner or ()))
-            result = hsgcheck.simulate(
+            result: Simulation | AllocationSimulation = hsgcheck.simulate(
                 instance, chosen[0] if len(chosen) == 1 else chosen, **settings | algorithm
             )
-        if trace:
+        if trace and result.trace:
             write_trace(result.trace, trace)
         if as_json:
             print_json(result, notes=notes)
         else:
             print(f"Means per round, over {result.runs:,} x {result.rounds:,} rounds")
-            is_game = isinstance(instance, hsgcheck.AnyGame)
-            print_rows(_game_rows(instance, result) if is_game else _allocation_rows(result))
+            if isinstance(result, hsgcheck.Simulation):
+                print_rows(_game_rows(instance, result))
+            else:
+                print_rows(_allocation_rows(result))
             print_notes(notes)
 
     run_apart(run, file, time_limit, own_code=[*(learner or ()), offline or "", model or ""])
 
 
-def _allocation_rows(result: Any) -> list[tuple[str, str]]:
+def _allocation_rows(result: "AllocationSimulation") -> list[tuple[str, str]]:
     rows = [
         ("Welfare", f"{result.average_welfare:.4g} (optimum: {result.optimum:.4g})"),
         ("Regret against the optimum", f"{result.average_regret:.4g}"),
         (f"α-regret, α = {result.alpha:.4g}", f"{result.alpha_regret / result.rounds:.4g}"),
     ]
-    if result.plays:
+    if result.plays and result.exploration_rounds is not None:
         queries = f"{result.queries:g} queries ({result.infeasible_queries:g} over quota)"
         share = f"{result.exploration_rounds / result.rounds:.3g} of all rounds"
         rows.append(("Exploration", f"{queries} x {result.plays:,.0f} plays: {share}"))

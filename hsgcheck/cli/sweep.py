@@ -54,7 +54,8 @@ def sweep(
     if as_json:
         print_json(done)
     else:
-        rows = [("Rows", f"{done.rows:,}" + f", {done.errors:,} with an error" * bool(done.errors))]
+        errors = f", {done.errors:,} with an error" if done.errors else ""
+        rows = [("Rows", f"{done.rows:,}{errors}")]
         rows += [("Table", str(done.table)), ("Means", str(done.summary))]
         print_rows(rows + [("Plot", str(plot)) for plot in done.plots])
     raise Exit(2 if done.errors else 0)

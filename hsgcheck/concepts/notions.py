@@ -57,7 +57,8 @@ def _single_moves(
     space: Space, profile: Profile, *, new_veto: bool = False, old_veto: bool = False
 ) -> Iterator[Deviation]:
     for move in space.moves(profile):
-        asked = [move.label] * new_veto + [profile[move.agent]] * old_veto
+        asked = [move.label] if new_veto else []
+        asked += [profile[move.agent]] if old_veto else []
         others = [i for i in space.agents if i != move.agent and profile[i] in asked]
         yield Deviation([move.agent], move.after, [all_gain([move.agent]), none_loses(others)])
 

@@ -191,7 +191,7 @@ class TracedOutcome(TracedResult):
             for x in rules.representatives()
         ]
         welfare = cast(Fraction, Extreme(lambda: parts, is_highest, guarded=True))
-        unless_nash = [notion] * (notion != "nash")
+        unless_nash = [] if notion == "nash" else [notion]
         self.welfare = stable.game._named(welfare, f"{which}_equilibrium_welfare", *unless_nash)
 
 

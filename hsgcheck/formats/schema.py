@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     BaseModel,
@@ -41,7 +41,7 @@ def _format(given: object) -> int:
 
 Number = Annotated[Fraction, PlainValidator(to_fraction)]
 OptionalNumber = Annotated[
-    Any, PlainValidator(lambda given: None if given is None else to_fraction(given))
+    Fraction | None, PlainValidator(lambda given: None if given is None else to_fraction(given))
 ]
 Name = Annotated[str, BeforeValidator(_name)]
 Format = Annotated[int, BeforeValidator(_format)]

@@ -1,7 +1,7 @@
 """The repeated game as a PettingZoo parallel environment. It needs the `pettingzoo` extra."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -23,7 +23,7 @@ class RepeatedGameEnv(ParallelEnv):
     each info has the agent's true `utility`, and the `gain` of its best response.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "hedonic_skill_game_v0", "render_modes": []}
+    metadata: ClassVar[dict[str, object]] = {"name": "hedonic_skill_game_v0", "render_modes": []}
     render_mode = None
 
     def __init__(
@@ -45,18 +45,20 @@ class RepeatedGameEnv(ParallelEnv):
         counts = zip(self.possible_agents, game._rules.space.option_counts(), strict=True)
         self.action_spaces = {agent: Discrete(count) for agent, count in counts}
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> Discrete:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> Discrete:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], ...]:
+    def reset(
+        self, seed: int | None = None, options: object = None
+    ) -> tuple[Mapping[str, object], ...]:
         self.rng = self.rng if seed is None else np.random.default_rng(seed)
         self.agents, self.left = list(self.possible_agents), self.rounds
         return dict.fromkeys(self.agents, np.int64(0)), {agent: {} for agent in self.agents}
 
-    def step(self, actions: dict[str, Any]) -> tuple[dict[str, Any], ...]:
+    def step(self, actions: Mapping[str, object]) -> tuple[Mapping[str, object], ...]:
         playing, space = self.agents, self.game._rules.space
         profile = [
             space.options(i)[self._position(agent, actions)] for i, agent in enumerate(playing)

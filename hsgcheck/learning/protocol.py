@@ -23,7 +23,7 @@ class Unplayable(InputError):
 
 @dataclass(frozen=True)
 class Setting:
-    """All that the paper lets an agent know before the first round.
+    """All that a Learner knows before the first round. `agent` is its position among `agents`.
 
     `coalitions` is the number of its labels. In a strategic game, label k is its k-th action,
     counted from 0. Mean rewards lie in [0, `max_utility`], and more is better.
@@ -39,7 +39,21 @@ class Setting:
 
 
 class Learner(Protocol):
-    """One agent. It may also offer `intervals()`, a (low, high) pair per label."""
+    """One agent in a repeated game, which sees only its own labels and rewards.
+
+    `simulate` makes one per agent and run, as `YourClass(setting, rng)` with a Setting. It may also
+    offer `intervals()`, a (low, high) pair around each label's mean.
+
+    >>> class Stubborn:
+    ...     def __init__(self, setting, rng):
+    ...         self.chances = [1] + [0] * (setting.coalitions - 1)
+    ...     def strategy(self):
+    ...         return self.chances
+    ...     def update(self, label, reward):
+    ...         pass
+    >>> simulate(Game([["a"], ["a"]], [(["a"], 1)]), Stubborn).average_regret
+    0.5
+    """
 
     def strategy(self) -> Sequence[float]:
         """The probability of each label in this round."""
@@ -49,3 +63,5 @@ class Learner(Protocol):
 
 
 LearnerFactory = Callable[[Setting, np.random.Generator], Learner]
+OneLearner = str | Callable[..., Learner]  # a built-in's name, or a class
+PerAgent = list[str] | list[OneLearner] | tuple[OneLearner, ...]

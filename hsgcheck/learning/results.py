@@ -50,7 +50,7 @@ class PerRun:
 
 @dataclass(frozen=True, eq=False)
 class Simulation(Displayed):
-    """Means over runs. Regret and welfare are per round, and come from the true utilities.
+    """What `simulate` gives for a game: means over runs, per round, from the true utilities.
 
     `average_regret` is (1/T) sum_t max_i gain_i, which the proof of Theorem 2 bounds.
     `definition_2_regret` takes the maximum outside the sum. `realised_regret` is the first, for

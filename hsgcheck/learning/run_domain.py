@@ -4,16 +4,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cache, partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from hsgcheck.checking.domains import ChanceDomain, ValuedDomain
+from hsgcheck.checking.domains import ChanceDomain, Named, Settings, ValuedDomain
 from hsgcheck.checking.evaluation import Evaluator
 from hsgcheck.checking.scores import Score
 from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import to_fraction, to_whole
+from hsgcheck.exact import NumberLike, to_fraction, to_whole
+from hsgcheck.learning.protocol import PerAgent
+from hsgcheck.learning.results import Simulation, Trace
+from hsgcheck.models.skill_games.model import Game
+from hsgcheck.models.welfare.model import Problem
+
+Instance = TypeVar("Instance", bound=AnyGame | Problem)
 
 MAX_DRAWS_PER_GAME = 1000
 SHARED_BY_RUNS = (
@@ -29,10 +35,32 @@ SHARED_BY_RUNS = (
 
 
 class Run:
-    """One run: its `game` or `problem`, its `trace`, its own scores, and the settings of all."""
+    """What a statement about `Runs` is given: one run of a learner.
 
-    def __init__(self, instance: Any, simulate: Callable[..., Any], index: int) -> None:
-        self.game = self.problem = instance
+    It has its `game` or `problem`, its `trace`, and as attributes its own value of each score in
+    the `per_run` of `simulate`, along with settings such as `rounds` and `delta`.
+    """
+
+    game: Game
+    problem: Problem
+    rounds: int
+    average_regret: float
+    average_welfare: float
+    # In a game
+    max_utility: float
+    delta: float
+    epsilon: float
+    equilibrium_round: float
+    final_gap: float
+    frequency_gap: float
+    # In a problem
+    optimum: float
+    alpha: float
+    alpha_regret: float
+    expected_alpha_regret: float
+
+    def __init__(self, instance: object, simulate: Callable[..., Simulation], index: int) -> None:
+        vars(self).update(game=instance, problem=instance)
         self._simulate, self._index = simulate, index
 
     def __getattr__(self, name: str) -> Any:
@@ -48,41 +76,43 @@ class Run:
         raise AttributeError(f"a run has no {name!r}; it has {', '.join(scores)}")
 
     @property
-    def trace(self) -> Any:
+    def trace(self) -> Trace:
         """Arrays by round. The same seed replays the runs, so only those who ask pay for it."""
         whole = self._simulate(trace=True).trace
+        assert whole is not None
         return type(whole)(*(array[self._index] for array in vars(whole).values()))
 
 
 @dataclass(frozen=True)
-class Runs(ChanceDomain):
-    """On each game, the statement is to hold for a run with at least `probability`.
+class Runs(ChanceDomain[Instance, Run]):
+    """The domain of a claim about a `learner`, whose statement is given each Run.
 
+    On each game, the statement is to hold for a run with at least `probability`.
     `games` lists games or problems, or is a domain from which `samples` are drawn. `probability`
     defaults to 1 - delta. The other fields, and `options`, are those of `simulate`.
     """
 
     BOUNDS: ClassVar[frozenset[str]] = frozenset({"samples", "runs"})
 
-    games: ValuedDomain | Sequence[Any]
-    learner: Any = None
+    games: ValuedDomain[Instance] | Sequence[Instance]
+    learner: str | Callable[..., object] | PerAgent | None = None
     samples: int = 10
     rounds: int = 500
     runs: int = 100
-    noise: Any = Fraction(1, 10)
-    noise_model: Any = "gaussian"
-    delta: Any = Fraction(1, 10)
-    epsilon: Any = None
-    probability: Any = None
-    options: Mapping[str, Any] = field(default_factory=dict)
+    noise: NumberLike = Fraction(1, 10)
+    noise_model: str | Callable[..., float] = "gaussian"
+    delta: NumberLike = Fraction(1, 10)
+    epsilon: NumberLike | None = None
+    probability: NumberLike | None = None
+    options: Mapping[str, object] = field(default_factory=dict)
 
-    def settings(self, effort: str) -> dict[str, Any]:
+    def settings(self, effort: str) -> dict[str, object]:
         own = super().settings(effort)
         del own["games"], own["options"]
         inner = self.games.settings(effort) if isinstance(self.games, ValuedDomain) else {}
         return inner | dict(self.options) | own
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         own = {f.name: settings[f.name] for f in fields(self) if f.name in settings}
         games = self.games
         if isinstance(games, ValuedDomain):
@@ -117,12 +147,12 @@ class Runs(ChanceDomain):
         rounds = f"{self.rounds:,}" if self.rounds < 10**12 else f"{self.rounds:.3g}"
         return f"{self.runs:,} runs of T = {rounds} on each of {games}"
 
-    def chosen_games(self, seed: int) -> list[Any]:
+    def chosen_games(self, seed: int) -> list[Instance]:
         games, rng = self.games, np.random.default_rng(seed)
         if not isinstance(games, ValuedDomain):
             return list(games)
 
-        def admitted() -> Iterator[Any]:
+        def admitted() -> Iterator[Instance]:
             filtered = Evaluator(lambda _: True, games)
             for _ in range(self.samples * MAX_DRAWS_PER_GAME):
                 game = games.sample(rng)
@@ -132,7 +162,7 @@ class Runs(ChanceDomain):
 
         return [game for _, game in zip(range(self.samples), admitted(), strict=False)]
 
-    def play(self, game: Any, seed: int) -> list[Run]:
+    def play(self, game: Instance, seed: int) -> list[Run]:
         from hsgcheck.learning.simulate import simulate
 
         named = ["rounds", "runs", "noise", "noise_model"]
@@ -141,5 +171,5 @@ class Runs(ChanceDomain):
         once = cache(partial(simulate, game, self.learner, seed=seed, **settings))
         return [Run(game, once, index) for index in range(self.runs)]
 
-    def witness(self, instance: Any) -> tuple[Any, dict[str, Any]]:
+    def witness(self, instance: Run | Instance) -> tuple[object, Named]:
         return instance.game if isinstance(instance, Run) else instance, {}

@@ -3,17 +3,21 @@
 import csv
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hsgcheck.formats.files import new_file
 from hsgcheck.runtime.deadlines import check_deadline
 
+if TYPE_CHECKING:
+    from hsgcheck.learning.repeated_allocation.market import AllocationTrace
+    from hsgcheck.learning.results import Trace
+
 ROWS_PER_WRITE = 10_000
 
 
-def write_trace(trace: Any, path: Path) -> None:
+def write_trace(trace: "Trace | AllocationTrace", path: Path) -> None:
     """A row per run and round. An array that is also by agent gets a column for each."""
     columns: dict[str, np.ndarray] = {}
     for field in fields(trace):

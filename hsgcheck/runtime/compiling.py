@@ -77,7 +77,7 @@ class Kernel(Generic[T]):
         return self.py_func if tiny and next(_tiny_calls) < TINY_CALLS else self.compiled
 
     def exactly(
-        self, bound: int, tiny: bool = False
+        self, bound: float, tiny: bool = False
     ) -> tuple[Callable[..., T], str | type[object]]:
         """The function to call, and the arrays' dtype, for integers up to `bound`."""
         dtype = integer_type(bound)

@@ -97,7 +97,7 @@ class Work:
     """`classes` are the user's learners, and `models` the user's models, by name."""
 
     spec: Spec
-    classes: Mapping[str, object]
+    classes: Mapping[str, Any]
     models: Mapping[str, type]
 
     @cached_property

@@ -94,7 +94,12 @@ def allocator_suite(
         ),
     ]
     if regret is not None:
-        run = partial(simulate, learner=factory, noise_model="bernoulli", alpha=alpha)
+
+        def run(problem: Problem, rounds: int, seed: int) -> AllocationSimulation:
+            return simulate(
+                problem, factory, rounds=rounds, seed=seed, noise_model="bernoulli", alpha=alpha
+            )
+
         problems = domain or Problems(agents=2, items=2)
         declared = Declared[Problem, AllocationSimulation](run, problems, rounds, probability)
         checks.append(declared.check("regret-bound", regret, low_regret))

@@ -82,15 +82,15 @@ class AllocationSimulation(Displayed):
 
 def simulate_allocation(
     problem: Problem,
-    learner: str | Callable[..., Allocator] = "ma-cmab",
+    learner: str | Callable[..., Allocator],
     *,
-    rounds: int = 500,
-    runs: int = 1,
-    noise: NumberLike = 0.1,
-    noise_model: str | NoiseModel = "gaussian",
-    seed: int | np.random.Generator = 0,
+    rounds: int,
+    runs: int,
+    noise: NumberLike,
+    noise_model: str | NoiseModel,
+    seed: int | np.random.Generator,
+    trace: bool,
     alpha: NumberLike = ALPHA,
-    trace: bool = False,
     **options: object,
 ) -> AllocationSimulation:
     with located("rounds"):

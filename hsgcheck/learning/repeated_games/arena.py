@@ -1,12 +1,12 @@
 """Feeds the loop with random numbers, a stretch of rounds at a time, and sums up its scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from functools import partial
 from itertools import chain
 from multiprocessing import parent_process
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numba.extending import is_jitted
@@ -19,6 +19,8 @@ from hsgcheck.learning.repeated_games.oracles import Arrays, oracle_of
 from hsgcheck.learning.repeated_games.populations import CompiledPopulation, ProtocolPopulation
 from hsgcheck.learning.results import PerRun, Trace
 from hsgcheck.runtime.deadlines import check_deadline
+
+Arrayed = TypeVar("Arrayed", PerRun, Trace)
 
 STRETCH_ENTRIES = 2**16  # small enough to stay in the processor's cache, and for a prompt Ctrl-C
 STRETCH_STEPS = 2**28  # the same for a large table, where each round takes long
@@ -64,7 +66,7 @@ class Arena:
         fitting = self.stretch // (self.setting.rounds + self.setting.coalitions)
         batch = max(fitting, 1) if self.players.compiled else 1
         sizes = [min(batch, runs - done) for done in range(0, runs, batch)]
-        draws: Iterator[Arrays] = chain.from_iterable(map(self._draws, sizes))
+        draws: Iterator[loop.Draws] = chain.from_iterable(map(self._draws, sizes))
         # In a pool's worker the other cores are busy, and a short job has nothing to overlap.
         if not parent_process() and runs * self.setting.rounds > self.stretch:
             draws = _one_ahead(draws)
@@ -72,7 +74,7 @@ class Arena:
         per_run, traces = zip(*batches, strict=True)
         return _joined(PerRun, per_run, 0), _joined(Trace, traces, 0) if keep_trace else None
 
-    def _draws(self, runs: int) -> Iterator[Arrays]:
+    def _draws(self, runs: int) -> Iterator[loop.Draws]:
         agents, players, streams = self.setting.agents, self.players, self.streams
         for done in range(0, self.setting.rounds, self.stretch):
             shape = (runs, min(self.stretch, self.setting.rounds - done), agents)
@@ -84,23 +86,28 @@ class Arena:
             if not done:
                 labels[:, 0] = streams.first_labels.random((runs, agents))
             learner = (*shape, players.draws)
-            yield (
+            yield loop.Draws(
                 labels,
                 streams.noise.standard_normal(shape),
                 streams.learner.standard_normal(learner) if players.draws else np.empty(learner),
             )
 
     def _play_batch(
-        self, runs: int, draws: Iterator[Arrays], keep_trace: bool
+        self, runs: int, draws: Iterator[loop.Draws], keep_trace: bool
     ) -> tuple[PerRun, Trace | None]:
         setting, players = self.setting, self.players
         agents, rounds = setting.agents, setting.rounds
         states, labels = players.start(runs), np.zeros((runs, agents), np.uint64)
         history = np.zeros((runs, agents, setting.coalitions, 2))
         gains, covered = np.zeros((runs, agents)), np.ones(runs, bool)
-        check_all = players.has_intervals and not players.compiled
-        rewarding = self.deviation, self.shift, setting.max_utility
-        options = players.parameters, *rewarding, players.mixes, check_all
+        options = loop.Options(
+            parameters=players.parameters,
+            deviation=self.deviation,
+            shift=self.shift,
+            max_utility=setting.max_utility,
+            mixes=players.mixes,
+            check_all=players.has_intervals and not players.compiled,
+        )
         endings = np.empty((2, runs))
         totals, first_stable = np.zeros((3, runs)), np.full(runs, np.inf)
         curve, traces = [], []
@@ -115,8 +122,8 @@ class Arena:
                 self.scratch,
                 options,
                 next(draws),
-                (states, labels, history, gains, covered),
-                (scores, details, endings),
+                loop.Carried(states, labels, history, gains, covered),
+                loop.Record(scores, details, endings),
             )
             if self.costs:  # the loop negates them; subtracting from 0 makes no -0.0
                 for negated in (scores[loop.WELFARE], details[loop.TRUE_UTILITY]):
@@ -135,8 +142,7 @@ class Arena:
                 curve.append((between.cumsum(axis=1) + totals[loop.GAP, :, None]) / marks)
             totals += scores.sum(axis=2)
             if keep_trace:
-                drawn = details[loop.LABEL].astype(np.int64)
-                traces.append(Trace(scores[0], scores[1], scores[2], drawn, details[1], details[2]))
+                traces.append(_trace(scores, details))
         per_run = PerRun(
             average_regret=totals[loop.GAP] / rounds,
             definition_2_regret=gains.max(axis=1) / rounds,
@@ -151,13 +157,24 @@ class Arena:
         return per_run, _joined(Trace, traces, 1) if keep_trace else None
 
 
+def _trace(scores: np.ndarray, details: np.ndarray) -> Trace:
+    return Trace(
+        gap=scores[loop.GAP],
+        realised_gap=scores[loop.REALISED_GAP],
+        welfare=scores[loop.WELFARE],
+        labels=details[loop.LABEL].astype(np.int64),
+        rewards=details[loop.REWARD],
+        utilities=details[loop.TRUE_UTILITY],
+    )
+
+
 def _layout(arrays: Arrays) -> loop.Layout:
     return tuple([(array.dtype, array.ndim) for array in arrays])
 
 
-def _one_ahead(items: Iterator[Arrays]) -> Iterator[Arrays]:
+def _one_ahead(items: Iterator[loop.Draws]) -> Iterator[loop.Draws]:
     """Make each item on a second thread while the one before is in use."""
-    item: Arrays | None = next(items)
+    item: loop.Draws | None = next(items)
     with ThreadPoolExecutor(1) as pool:
         while item is not None:
             coming = pool.submit(next, items, None)
@@ -165,7 +182,7 @@ def _one_ahead(items: Iterator[Arrays]) -> Iterator[Arrays]:
             item = coming.result()
 
 
-def _joined(kind: Any, parts: Any, axis: int) -> Any:
+def _joined(kind: type[Arrayed], parts: Sequence[Arrayed], axis: int) -> Arrayed:
     arrays = [np.concatenate([getattr(p, f.name) for p in parts], axis) for f in fields(kind)]
     for array in arrays:
         array.flags.writeable = False

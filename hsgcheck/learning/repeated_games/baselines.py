@@ -38,8 +38,9 @@ def _epsilon_greedy(
 
 
 class EpsilonGreedy(CompiledLearner):
-    """Explores at a rate that starts at `explore` and shrinks by `decay` a round, to `floor`.
+    """A learner that plays its best label so far, but sometimes explores.
 
+    The rate starts at `explore`, and shrinks by the factor `decay` each round, down to `floor`.
     An unplayed label has mean 0, as in Eq 3, and tied labels are equally likely.
     """
 
@@ -81,8 +82,9 @@ def _thompson(
 
 
 class Thompson(CompiledLearner):
-    """Gaussian Thompson sampling from the prior N(0, prior_scale^2); by default u_max.
+    """A learner by Gaussian Thompson sampling, from the prior N(0, prior_scale^2).
 
+    `prior_scale` defaults to the highest utility.
     Its strategy is the pure one that its posterior sample picks.
     """
 
@@ -109,7 +111,7 @@ def _ignore(
 
 
 class Uniform(CompiledLearner):
-    """Ignores all feedback, and yet has zero Nash regret in every game of coalitions."""
+    """A learner that ignores all feedback, yet has no Nash regret in any game of coalitions."""
 
     learn = _ignore
 

@@ -4,8 +4,8 @@ The function takes one round's outcome for any number of agents. The simulator g
 them, and the class gives it one.
 """
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from hsgcheck.learning.protocol import Setting
 STRATEGY, LOW, HIGH, OWN = range(4)
 
 # Kernels that run every round allocate nothing, so they can skip reference counting.
-PER_ROUND: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+PER_ROUND: dict[str, object] = {"error_model": "numpy", "_nrt": False}
 
 
 class CompiledLearner:
@@ -25,7 +25,7 @@ class CompiledLearner:
     Only the interval of the label just played may change.
     """
 
-    learn: ClassVar[Any]
+    learn: ClassVar[Callable[..., None]]
     mixes: ClassVar[bool] = True
     own_rows: ClassVar[int] = 0
 

@@ -1,19 +1,22 @@
 """A user's learner behind checks, so that whatever goes wrong names its agent and round."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from hsgcheck.errors import InputError
 from hsgcheck.learning.protocol import LearnerError, LearnerFactory, Setting
 
+T = TypeVar("T")
+
 
 class GuardedLearner:
     def __init__(self, factory: LearnerFactory, setting: Setting, rng: np.random.Generator) -> None:
         self.setting, self.round = setting, 1
         self.learner = self._guard(factory, setting, rng)
-        self.has_intervals = hasattr(self.learner, "intervals")
+        self._intervals = getattr(self.learner, "intervals", None)
+        self.has_intervals = self._intervals is not None
 
     def strategy(self) -> list[float]:
         return self._guard(self._strategy)
@@ -24,7 +27,7 @@ class GuardedLearner:
         self.round += 1
         return intervals
 
-    def _guard(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _guard(self, function: Callable[..., T], *arguments: object) -> T:
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:
@@ -44,9 +47,9 @@ class GuardedLearner:
 
     def _update(self, label: int, reward: float) -> list[tuple[float, float]] | None:
         self.learner.update(label, reward)
-        if not self.has_intervals:
+        if self._intervals is None:
             return None
-        pairs = [(float(low), float(high)) for low, high in self.learner.intervals()]
+        pairs = [(float(low), float(high)) for low, high in self._intervals()]
         if len(pairs) != self.setting.coalitions or not all(a <= b for a, b in pairs):
             raise InputError(f"intervals() gave {pairs}, not a (low, high) pair per label")
         return pairs

@@ -7,7 +7,7 @@ that indexing needs no test for negative positions.
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numba import boolean, float64, from_dtype, int16, types, uint64, void
@@ -25,12 +25,97 @@ PLAYS, TRUE_TOTAL = range(2)  # last axis of `history`
 MEMO_ENTRIES = 2**19
 
 
-def _array(dtype: Any, dimensions: int) -> Any:
+class Working(NamedTuple):
+    """The arrays that `play` works in, as it may not allocate."""
+
+    played: np.ndarray  # [agent]: this round's labels, which `learn` overwrites elsewhere
+    rewards: np.ndarray  # [agent]
+    table: np.ndarray  # [agent, label]: what a deviation pays
+    sampled: np.ndarray  # [agent, label]: the profile drawn, as strategies
+    chance: np.ndarray  # [agent, label]: the strategies that were last assessed
+    mixed: np.ndarray  # their assessment
+    memo_labels: np.ndarray  # [slot, agent]: pure profiles that were seen
+    memo: np.ndarray  # [slot]: their assessments
+
+
+class Options(NamedTuple):
+    parameters: np.ndarray  # the learner's
+    deviation: float
+    shift: float
+    max_utility: float
+    mixes: bool
+    check_all: bool  # whether the interval of a label that was not played may change
+
+
+class Draws(NamedTuple):
+    """Random numbers by [run, round, agent]. In rounds past `labels`, the learner sets them."""
+
+    labels: np.ndarray
+    noise: np.ndarray
+    learner: np.ndarray
+
+
+class Carried(NamedTuple):
+    """What each run keeps from one stretch of rounds to the next."""
+
+    states: np.ndarray
+    labels: np.ndarray
+    histories: np.ndarray
+    gains: np.ndarray
+    covered: np.ndarray
+
+
+class Record(NamedTuple):
+    scores: np.ndarray  # [score, run, round]
+    details: np.ndarray  # [detail, run, round, agent], with no agents unless there is a trace
+    endings: np.ndarray  # [ending, run]
+
+
+def _array(dtype: types.Type, dimensions: int) -> types.Array:
     return types.Array(dtype, dimensions, "C")
 
 
-_F1, _F2, _F3, _F4 = (_array(float64, dimensions) for dimensions in (1, 2, 3, 4))
-_U1, _U2, _B1 = _array(uint64, 1), _array(uint64, 2), _array(boolean, 1)
+def _floats(dimensions: int) -> types.Array:
+    return _array(float64, dimensions)
+
+
+def _typed(kind: type[NamedTuple], **fields: types.Type) -> types.Type:
+    return types.BaseTuple.from_types([fields[name] for name in kind._fields], kind)
+
+
+_LABELS = _array(uint64, 1)
+_ARGUMENTS = (
+    _typed(
+        Working,
+        played=_LABELS,
+        rewards=_floats(1),
+        table=_floats(2),
+        sampled=_floats(2),
+        chance=_floats(2),
+        mixed=_floats(2),
+        memo_labels=_array(int16, 2),
+        memo=_floats(3),
+    ),
+    _typed(
+        Options,
+        parameters=_floats(1),
+        deviation=float64,
+        shift=float64,
+        max_utility=float64,
+        mixes=boolean,
+        check_all=boolean,
+    ),
+    _typed(Draws, labels=_floats(3), noise=_floats(3), learner=_floats(4)),
+    _typed(
+        Carried,
+        states=_floats(4),
+        labels=_array(uint64, 2),
+        histories=_floats(4),
+        gains=_floats(2),
+        covered=_array(boolean, 1),
+    ),
+    _typed(Record, scores=_floats(3), details=_floats(4), endings=_floats(2)),
+)
 
 Layout = tuple[tuple[np.dtype, int], ...]  # the type and the dimensions of each of some arrays
 
@@ -48,20 +133,16 @@ def compiled_with(
         for layout in (pure, mixed)
     )
     of_kernels = (
-        void(_F3, _F1, _U1, _F1, _F2),
+        void(_floats(3), _floats(1), _LABELS, _floats(1), _floats(2)),
         float64(float64, float64, float64, float64),
-        void(_U1, *pure_arrays, _F2),
-        void(_F2, *mixed_arrays, _F2),
+        void(_LABELS, *pure_arrays, _floats(2)),
+        void(_floats(2), *mixed_arrays, _floats(2)),
     )
     signature = void(
         *map(types.FunctionType, of_kernels),
         types.Tuple(pure_arrays),
         types.Tuple(mixed_arrays),
-        types.Tuple((_U1, _F1, _F2, _F2, _F2, _F2, _array(int16, 2), _F3)),
-        types.Tuple((_F1, float64, float64, float64, boolean, boolean)),
-        types.Tuple((_F3, _F3, _F4)),
-        types.Tuple((_F4, _U2, _F4, _F2, _B1)),
-        types.Tuple((_F3, _F4, _F2)),
+        *_ARGUMENTS,
     )
     typed = [
         types.CompileResultWAP(kernel.get_compile_result(own))
@@ -70,22 +151,19 @@ def compiled_with(
     return partial(play.compile(signature), *typed)
 
 
-def scratch(agents: int, coalitions: int, gives_welfare: bool) -> tuple[np.ndarray, ...]:
-    """The working arrays of `play`, which may not allocate. The last two are its empty memo.
-
-    A welfare that the oracle gives is kept like the utility of one more agent.
-    """
+def scratch(agents: int, coalitions: int, gives_welfare: bool) -> Working:
+    """A welfare that the oracle gives is kept like the utility of one more agent."""
     rows = agents + gives_welfare
     slots = 1 << (min((coalitions | 1) ** agents, MEMO_ENTRIES // agents) - 1).bit_length()
-    return (
-        np.zeros(agents, np.uint64),
-        np.zeros(agents),
-        np.zeros((rows, coalitions)),
-        np.zeros((agents, coalitions)),
-        np.zeros((agents, coalitions)),
-        np.zeros((2, rows)),
-        np.full((slots, agents), -1, np.int16),
-        np.empty((slots, 2, rows)),
+    return Working(
+        played=np.zeros(agents, np.uint64),
+        rewards=np.zeros(agents),
+        table=np.zeros((rows, coalitions)),
+        sampled=np.zeros((agents, coalitions)),
+        chance=np.zeros((agents, coalitions)),
+        mixed=np.zeros((2, rows)),
+        memo_labels=np.full((slots, agents), -1, np.int16),
+        memo=np.empty((slots, 2, rows)),
     )
 
 
@@ -105,7 +183,9 @@ def _draw_labels(state: np.ndarray, draws: np.ndarray, labels: np.ndarray) -> bo
 
 
 @jit(**PER_ROUND, inline="always")
-def _memo_slot(memo_labels: np.ndarray, labels: np.ndarray, coalitions: int) -> tuple[Any, bool]:
+def _memo_slot(
+    memo_labels: np.ndarray, labels: np.ndarray, coalitions: int
+) -> tuple[np.uint64, bool]:
     """The profile's slot in the memo, and whether it is there already."""
     slot = np.int64(0)
     for agent in range(len(labels)):
@@ -144,7 +224,7 @@ def _assess(table: np.ndarray, chance: np.ndarray, out: np.ndarray) -> None:
 
 
 @jit(**PER_ROUND, inline="always")
-def _covers(state: np.ndarray, history: np.ndarray, agent: int, label: Any, slack: float) -> bool:
+def _covers(state: np.ndarray, history: np.ndarray, agent: int, label: int, slack: float) -> bool:
     """Whether the label's interval holds the average true utility of its plays."""
     plays, total = history[agent, label, PLAYS], history[agent, label, TRUE_TOTAL]
     low, high = state[agent, LOW, label] - slack, state[agent, HIGH, label] + slack
@@ -184,49 +264,45 @@ def play(
     mixed_deviations: Callable[..., None],
     pure_arrays: tuple[np.ndarray, ...],
     mixed_arrays: tuple[np.ndarray, ...],
-    working: tuple[np.ndarray, ...],
-    options: tuple[np.ndarray, float, float, float, bool, bool],
-    draws: tuple[np.ndarray, ...],
-    carried: tuple[np.ndarray, ...],
-    record: tuple[np.ndarray, ...],
+    working: Working,
+    options: Options,
+    draws: Draws,
+    carried: Carried,
+    record: Record,
 ) -> None:
-    """Play a stretch of rounds in each of some runs. `carried` lasts from stretch to stretch.
-
-    Labels are sampled in the rounds that have label draws; in others the learner has set them.
-    """
-    played, rewards, table, sampled, chance, mixed, memo_labels, memo = working
-    parameters, deviation, shift, max_utility, mixes, check_all = options
-    label_draws, noise_draws, learner_draws = draws
-    states, next_labels, histories, gains, covered = carried
+    """Play a stretch of rounds in each of some runs."""
+    rewards, table, chance, mixed = working.rewards, working.table, working.chance, working.mixed
     scores, details, endings = record
-    runs, rounds, agents = noise_draws.shape
-    coalitions, slack = states.shape[3], max_utility * 1e-9
+    runs, rounds, agents = draws.noise.shape
+    coalitions, slack = carried.states.shape[3], options.max_utility * 1e-9
     for run in range(runs):
-        state, labels, history = states[run], next_labels[run], histories[run]
+        state, labels, history = carried.states[run], carried.labels[run], carried.histories[run]
         for turn in range(rounds):
             pure = True
-            if turn < label_draws.shape[1]:
-                pure = _draw_labels(state, label_draws[run, turn], labels)
-            slot, known = _memo_slot(memo_labels, labels, coalitions)
-            realised = memo[slot]
+            if turn < draws.labels.shape[1]:
+                pure = _draw_labels(state, draws.labels[run, turn], labels)
+            slot, known = _memo_slot(working.memo_labels, labels, coalitions)
+            realised = working.memo[slot]
             if not known:
                 pure_deviations(labels, *pure_arrays, table)
                 for agent in range(agents):
-                    memo_labels[slot, agent] = labels[agent]
-                    sampled[agent] = 0
-                    sampled[agent, labels[agent]] = 1
-                _assess(table, sampled, realised)
+                    working.memo_labels[slot, agent] = labels[agent]
+                    working.sampled[agent] = 0
+                    working.sampled[agent, labels[agent]] = 1
+                _assess(table, working.sampled, realised)
             if not pure and _copy_strategies(state, chance):
                 mixed_deviations(chance, *mixed_arrays, table)
                 _assess(table, chance, mixed)
-            gap, realised_gap, welfare = _account(realised if pure else mixed, gains[run], realised)
+            gap, realised_gap, welfare = _account(
+                realised if pure else mixed, carried.gains[run], realised
+            )
             scores[GAP, run, turn], scores[REALISED_GAP, run, turn] = gap, realised_gap
             scores[WELFARE, run, turn] = welfare
             for agent in range(agents):
-                played[agent] = label = labels[agent]
-                utility = realised[UTILITY, agent] + shift
+                working.played[agent] = label = labels[agent]
+                utility = realised[UTILITY, agent] + options.shift
                 rewards[agent] = noise(
-                    utility, noise_draws[run, turn, agent], deviation, max_utility
+                    utility, draws.noise[run, turn, agent], options.deviation, options.max_utility
                 )
                 history[agent, label, PLAYS] += 1
                 history[agent, label, TRUE_TOTAL] += utility
@@ -234,20 +310,21 @@ def play(
                 details[LABEL, run, turn, agent] = labels[agent]
                 details[REWARD, run, turn, agent] = rewards[agent]
                 details[TRUE_UTILITY, run, turn, agent] = realised[UTILITY, agent]
-            learn(state, parameters, labels, rewards, learner_draws[run, turn])
-            if check_all:
-                covered[run] &= _covers_all(state, history, slack)
+            learn(state, options.parameters, labels, rewards, draws.learner[run, turn])
+            if options.check_all:
+                carried.covered[run] &= _covers_all(state, history, slack)
             else:
                 for agent in range(agents):
-                    if not _covers(state, history, agent, played[agent], slack):
-                        covered[run] = False
+                    if not _covers(state, history, agent, working.played[agent], slack):
+                        carried.covered[run] = False
         for ending in (FINAL, FREQUENCY):
             for agent in range(agents):
                 plays = 0.0
                 for option in range(coalitions):
                     plays += history[agent, option, PLAYS]
                 for option in range(coalitions):
-                    final = state[agent, STRATEGY, option] if mixes else option == labels[agent]
+                    is_chosen = option == labels[agent]
+                    final = state[agent, STRATEGY, option] if options.mixes else is_chosen
                     frequency = history[agent, option, PLAYS] / plays
                     chance[agent, option] = final if ending == FINAL else frequency
             mixed_deviations(chance, *mixed_arrays, table)

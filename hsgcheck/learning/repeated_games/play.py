@@ -1,16 +1,14 @@
 """Repeated play with bandit feedback, scored against the game's true utilities."""
 
-from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import located
-from hsgcheck.exact import to_whole
+from hsgcheck.exact import NumberLike, to_whole
 from hsgcheck.learning.noise import NoiseModel, noise_model_named
-from hsgcheck.learning.protocol import LearnerFactory, Setting
+from hsgcheck.learning.protocol import LearnerFactory, PerAgent, Setting
 from hsgcheck.learning.repeated_games.arena import Arena, Streams
 from hsgcheck.learning.repeated_games.populations import population
 from hsgcheck.learning.repeated_games.rewards import reward_range
@@ -22,18 +20,18 @@ MAX_ROUNDS = 10**10
 
 def simulate_game(
     game: AnyGame,
-    learner: str | LearnerFactory | Sequence[str | LearnerFactory] = "ucb-ne",
+    learner: str | LearnerFactory | PerAgent,
     *,
-    rounds: int = 500,
-    runs: int = 1,
-    noise: float = 0.1,
-    noise_model: str | NoiseModel = "gaussian",
-    seed: int | np.random.Generator = 0,
-    delta: float = 0.1,
-    epsilon: float | Fraction | None = None,
-    max_utility: float | Fraction | None = None,
-    trace: bool = False,
-    **options: Any,
+    rounds: int,
+    runs: int,
+    noise: NumberLike,
+    noise_model: str | NoiseModel,
+    seed: int | np.random.Generator,
+    trace: bool,
+    delta: NumberLike = 0.1,
+    epsilon: NumberLike | None = None,
+    max_utility: NumberLike | None = None,
+    **options: object,
 ) -> Simulation:
     """Let every agent use `learner`, a built-in's name or a class, with `options` passed to it.
 

@@ -1,13 +1,20 @@
 """All the agents' learners, in the form that the loop drives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from hsgcheck.errors import InputError
-from hsgcheck.learning.protocol import LearnerFactory, Setting, Unplayable
+from hsgcheck.learning.protocol import (
+    Learner,
+    LearnerFactory,
+    OneLearner,
+    PerAgent,
+    Setting,
+    Unplayable,
+)
 from hsgcheck.learning.repeated_games.baselines import EpsilonGreedy, Thompson, Uniform
 from hsgcheck.learning.repeated_games.compiled import HIGH, LOW, OWN, STRATEGY, CompiledLearner
 from hsgcheck.learning.repeated_games.guarded import GuardedLearner
@@ -17,7 +24,7 @@ from hsgcheck.learning.repeated_games.ucb_ne import UcbNe
 from hsgcheck.options import choice, require_known_options
 from hsgcheck.runtime.deadlines import check_deadline
 
-COMPILED: dict[str, Any] = {
+COMPILED: dict[str, Callable[..., Learner]] = {
     "ucb-ne": UcbNe,
     "eps-greedy": EpsilonGreedy,
     "thompson": Thompson,
@@ -25,7 +32,11 @@ COMPILED: dict[str, Any] = {
     "turn-taking": TurnTaking,
 }
 SETTINGS = ("rounds", "noise", "noise_model", "delta", "epsilon", "max_utility")
-LEARNERS = COMPILED | {"ucb1": Ucb1, "exp3": Exp3, "decaying-eps-greedy": DecayingEpsilonGreedy}
+LEARNERS: dict[str, Callable[..., Learner]] = COMPILED | {
+    "ucb1": Ucb1,
+    "exp3": Exp3,
+    "decaying-eps-greedy": DecayingEpsilonGreedy,
+}
 
 
 class CompiledPopulation:
@@ -72,7 +83,7 @@ class ProtocolPopulation:
         return state[None]
 
     def learn(
-        self, state: np.ndarray, _: Any, labels: np.ndarray, rewards: np.ndarray, draws: Any
+        self, state: np.ndarray, _: object, labels: np.ndarray, rewards: np.ndarray, draws: object
     ) -> None:
         check_deadline()
         for agent, outcome in enumerate(zip(labels.tolist(), rewards.tolist(), strict=True)):
@@ -86,24 +97,26 @@ class ProtocolPopulation:
         state[:, STRATEGY] = [learner.strategy() + padding for learner, padding in pairs]
 
 
-def learner_named(learner: str | LearnerFactory, options: Mapping[str, Any]) -> "partial[Any]":
+def learner_named(learner: OneLearner, options: Mapping[str, object]) -> "partial[Learner]":
     chosen = (
         LEARNERS[choice("learner for a game", learner, LEARNERS)]
         if isinstance(learner, str)
         else learner
     )
-    factory: partial[Any] = partial(chosen, **options)
+    factory = partial(chosen, **options)
     if factory.func in LEARNERS.values():
         require_known_options(factory.func.__name__, factory.func, factory.keywords, SETTINGS)
     return factory
 
 
 def population(
-    learner: Any, options: dict[str, Any], settings: list[Setting], rng: np.random.Generator
+    learner: OneLearner | PerAgent,
+    options: Mapping[str, object],
+    settings: list[Setting],
+    rng: np.random.Generator,
 ) -> CompiledPopulation | ProtocolPopulation:
     """`learner` is one for all agents, or a list with one for each."""
-    is_shared = not isinstance(learner, list | tuple)
-    if is_shared:
+    if not isinstance(learner, list | tuple):
         factories = [learner_named(learner, options)] * len(settings)
     elif len(learner) == len(settings):
         factories = [learner_named(own, options) for own in learner]
@@ -113,6 +126,8 @@ def population(
     is_even = len({setting.coalitions for setting in settings}) == 1
     if not is_even and any(factory.func is TurnTaking for factory in factories):
         raise Unplayable("turn-taking needs every agent to have the same number of actions")
+    is_shared = not isinstance(learner, list | tuple)
     if is_shared and is_even and factories[0].func in COMPILED.values():
-        return CompiledPopulation([factories[0](setting, rng) for setting in settings])
+        learners = [factories[0](setting, rng) for setting in settings]
+        return CompiledPopulation(cast(list[CompiledLearner], learners))
     return ProtocolPopulation(factories, settings, rng)

@@ -26,7 +26,7 @@ class Means:
 
 
 class Ucb1(Means):
-    """Auer, Cesa-Bianchi and Fischer's UCB1, with Hoeffding intervals."""
+    """The learner UCB1 of Auer, Cesa-Bianchi and Fischer, with Hoeffding intervals."""
 
     def bonus(self, label: int) -> float:
         return math.sqrt(2 * math.log(sum(self.plays)) / self.plays[label])
@@ -45,7 +45,7 @@ class Ucb1(Means):
 
 
 class DecayingEpsilonGreedy(Means):
-    """Explores at the rate min(1, `explore` q / t)."""
+    """A learner that plays its best label, but explores at the rate `explore` x labels / round."""
 
     def __init__(self, setting: Setting, rng: np.random.Generator, *, explore: float = 10) -> None:
         super().__init__(setting, rng)
@@ -57,7 +57,7 @@ class DecayingEpsilonGreedy(Means):
 
 
 class Exp3:
-    """Exponential weights on importance-weighted losses, at the rate that suits the horizon."""
+    """The learner Exp3: exponential weights on estimated losses, at a rate for the horizon."""
 
     def __init__(self, setting: Setting, rng: np.random.Generator) -> None:
         labels, self.scale = setting.coalitions, setting.max_utility or 1

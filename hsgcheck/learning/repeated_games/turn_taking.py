@@ -64,7 +64,7 @@ def _learn(
 
 
 class TurnTaking(CompiledLearner):
-    """In its turn an agent tries every label, and moves only if one is clearly better."""
+    """A learner that tries every label in its own turn, and moves only if one is clearly better."""
 
     learn = _learn
     mixes = False
@@ -78,3 +78,8 @@ class TurnTaking(CompiledLearner):
         home = setting.agent % labels
         self.state[0, [CLOCK, HOME]] = [[-setting.agent * labels * plan.plays], [home]]
         self.state[0, STRATEGY] = np.arange(labels) == home
+
+    @staticmethod
+    def regret_bound(agents: int, labels: int, rounds: int, delta: float) -> float:
+        """With singleton tasks: its most total Nash regret over u_max, with chance 1 - delta."""
+        return Schedule.of(agents, labels, rounds, delta).regret_bound(agents, rounds)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -27,7 +26,11 @@ PLAYS, TOTAL, FIRST, TARGET, GAIN = range(OWN, OWN + 5)
 
 @jit(**PER_ROUND, inline="always")
 def best_response_loop(
-    state: np.ndarray, profile: np.ndarray, epsilon: Any, last: int, tie_draws: np.ndarray
+    state: np.ndarray,
+    profile: np.ndarray,
+    epsilon: float | Fraction,
+    last: int,
+    tie_draws: np.ndarray,
 ) -> bool:
     """Algorithm 2, which changes `profile` in place. Does it return by iteration `last`?
 
@@ -84,8 +87,9 @@ def _learn(
 
 
 class UcbNe(CompiledLearner):
-    """The paper's learner. Its options are the choices that the paper leaves open.
+    """The learner UCB-NE, which best-responds to upper confidence bounds on each label's reward.
 
+    Its options are the choices that Valizadeh and Telikani's paper leaves open.
     `first` is the label of round 1, or "uniform". `ties` goes to the "lowest" label or a
     "random" one. Algorithm 2 starts from the "previous" or the "first" profile played
     (`restart`). `scaled` multiplies the bonus by u_max, as the proof of Lemma 2 suggests.
@@ -127,12 +131,16 @@ class UcbNe(CompiledLearner):
     def intervals(self) -> Sequence[tuple[float, float]]:
         return list(zip(self.state[0, LOW].tolist(), self.state[0, HIGH].tolist(), strict=True))
 
+    @staticmethod
+    def algorithm_2(
+        estimates: Sequence[Sequence[Fraction]], start: Sequence[int], epsilon: Fraction, last: int
+    ) -> tuple[list[int], bool]:
+        """Run its best-response loop on exact estimates by agent and label, from `start`.
 
-def algorithm_2(
-    estimates: Sequence[Sequence[Fraction]], start: Sequence[int], epsilon: Fraction, last: int
-) -> tuple[list[int], bool]:
-    """The simulator's Algorithm 2 on exact estimates: its last profile, and whether it returned."""
-    state = np.zeros((len(start), GAIN + 1, len(estimates[0])), object)
-    state[:, HIGH], profile = estimates, np.array(start, np.uint64)
-    returned = best_response_loop.py_func(state, profile, epsilon, last, np.empty((len(start), 0)))
-    return profile.tolist(), bool(returned)
+        This gives the last profile, and whether the loop returned by iteration `last`.
+        """
+        state = np.zeros((len(start), GAIN + 1, len(estimates[0])), object)
+        state[:, HIGH], profile = estimates, np.array(start, np.uint64)
+        no_ties = np.empty((len(start), 0))
+        returned = best_response_loop.py_func(state, profile, epsilon, last, no_ties)
+        return profile.tolist(), bool(returned)

@@ -1,14 +1,15 @@
 """All hedonic skill games within some bounds."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from itertools import combinations, permutations, product
-from typing import Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 import numpy as np
 
 from hsgcheck.checking.domains import (
+    Settings,
     Size,
     ValuedDomain,
     awkward_values,
@@ -28,13 +29,16 @@ from hsgcheck.models.skill_games.sharing import EQUATION_1, Sharing, checked_sha
 from hsgcheck.models.skill_games.skill_structures import skill_sets, skill_structures
 from hsgcheck.text import folded
 
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
 MAX_AGENTS, MAX_SKILLS, MAX_TASKS = 16, 6, 63
 GRID_VALUES, GRID_TASKS = (Fraction(1), Fraction(2), Fraction(3), Fraction(1, 2)), 2
 
 
 @dataclass(frozen=True, kw_only=True)
-class Games(ValuedDomain):
-    """Games with at most `agents` agents, `skills` skills and `tasks` tasks.
+class Games(ValuedDomain[Game]):
+    """The domain of all games with at most `agents` agents, `skills` skills and `tasks` tasks.
 
     `coalitions` is q, or None for every q from `least_coalitions` to n. `values` limits the task
     values to a list. `where` is a filter, and `sharing` is a rule as for `Game`.
@@ -74,7 +78,7 @@ class Games(ValuedDomain):
             raise InputError(f"{name}: only skill games have this bound")
         return cast(Self, ModelGames(**bounds))
 
-    def configured(self, settings: Mapping[str, Any]) -> Self:
+    def configured(self, settings: Settings) -> Self:
         checked = dict(settings)
         limits = {"agents": MAX_AGENTS, "skills": MAX_SKILLS, "tasks": MAX_TASKS}
         for name, most in (
@@ -100,7 +104,7 @@ class Games(ValuedDomain):
         }
         return ", ".join(text for text, applies in parts.items() if applies)
 
-    def contains(self, instance: Any) -> bool:
+    def contains(self, instance: object) -> bool:
         return (
             isinstance(instance, Game)
             and instance.coalitions in self.coalition_counts(len(instance.agents))
@@ -128,7 +132,7 @@ class Games(ValuedDomain):
         )
         return instance.coalitions, *min(forms)
 
-    def read(self, document: Document) -> Any:
+    def read(self, document: Document) -> Game:
         if callable(self.sharing) and kind_in(document) == "hsg":
             return read_game(document, self.sharing)
         return read_instance(document)
@@ -208,7 +212,7 @@ class Games(ValuedDomain):
             values = awkward_values(rng, len(tasks))
         return family.shuffled(rng).instance(values)
 
-    def strategy(self) -> Any:
+    def strategy(self) -> "SearchStrategy[Game]":
         from hsgcheck.checking.strategies import task_values, wide_values
         from hsgcheck.models.skill_games.strategies import games
 

@@ -1,6 +1,6 @@
 """Game files: `"kind": "hsg"`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from hsgcheck.checking.registry import Document
 from hsgcheck.errors import InputError
@@ -69,8 +69,8 @@ def _trimmed(skills: list[str]) -> frozenset[str]:
     return frozenset(skill.strip() for skill in skills)
 
 
-def game_document(game: Game) -> dict[str, Any]:
-    def entry(index: int, owner: Agent | Task) -> dict[str, Any]:
+def game_document(game: Game) -> dict[str, object]:
+    def entry(index: int, owner: Agent | Task) -> dict[str, object]:
         named = {} if owner.name == str(index + 1) else {"name": owner.name}
         return named | {"skills": sorted(owner.skills)}
 

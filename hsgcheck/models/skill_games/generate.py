@@ -36,7 +36,15 @@ def random_game(
     sharing: str | Sharing | None = None,
     seed: int | np.random.Generator = 0,
 ) -> Game:
-    """Each skill set is uniform among the non-empty ones, each value among 0.10, 0.11, ..., 1."""
+    """A random skill game with these numbers of agents, skills and tasks.
+
+    Each skill set is uniform among the non-empty ones, or among single skills where they are to be
+    `singleton`. Each task's value is uniform among 0.10, 0.11, ..., 1.
+
+    >>> game = random_game(4, 3, 5, seed=1)
+    >>> len(game.agents), len(game.tasks)
+    (4, 5)
+    """
     agents, skills, tasks = checked_sizes(agents, skills, tasks)
     rng = _generator(seed)
 
@@ -67,8 +75,9 @@ def mrta_game(
     sharing: str | Sharing | None = None,
     seed: int | np.random.Generator = 0,
 ) -> Game:
-    """By MRTA-Benchmark's recipe: each skill by a fair coin, and durations of 50 to 99 as values.
+    """A random skill game by the recipe of MRTA-Benchmark.
 
+    Each skill goes by a fair coin, and values are durations of 50 to 99, or 1 with `unit_values`.
     Coins are tossed again for a robot or a task with no skill, and for a skill with no robot.
     """
     agents, skills, tasks = checked_sizes(agents, skills, tasks)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
 from hsgcheck.concepts.game import AnyGame
 from hsgcheck.errors import InputError, located
-from hsgcheck.exact import over_common_denominator, to_fraction, to_whole
+from hsgcheck.exact import Exact, NumberLike, over_common_denominator, to_fraction, to_whole
 from hsgcheck.masks import mask_of
 from hsgcheck.models.skill_games.rules import SkillRules
 from hsgcheck.models.skill_games.sharing import (
@@ -23,17 +23,23 @@ from hsgcheck.models.skill_games.structure import Structure
 if TYPE_CHECKING:
     from hsgcheck.concepts.solvers import Solvers
 
+T = TypeVar("T")
+
 LIMITS = {"agents": 500, "coalitions": 500, "skills": 500, "tasks": 20_000}
 
 
 @dataclass(frozen=True)
 class Agent:
+    """An agent of a skill game, with the `skills` that it holds. `name` defaults to its number."""
+
     skills: frozenset[str]
     name: str = ""
 
 
 @dataclass(frozen=True)
 class Task:
+    """A task of a skill game. A coalition that holds all its `skills` earns its `value`."""
+
     skills: frozenset[str]
     value: Fraction
     name: str = ""
@@ -55,8 +61,8 @@ class Game(AnyGame):
     def __init__(
         self,
         agents: Iterable[Agent | Iterable[str]],
-        tasks: Iterable[Task | tuple[Iterable[str], Any]],
-        coalitions: int | None = None,
+        tasks: Iterable[Task | tuple[Iterable[str], NumberLike]],
+        coalitions: Exact | None = None,
         *,
         sharing: str | Sharing | None = None,
     ) -> None:
@@ -108,7 +114,7 @@ class Game(AnyGame):
         """The task values as integers, and the denominator they share."""
         return over_common_denominator(task.value for task in self.tasks)
 
-    def derived(self, function: Callable[["Game"], Any]) -> Any:
+    def derived(self, function: Callable[["Game"], T]) -> T:
         """`function(self)`, worked out once."""
         known = vars(self).setdefault("_derived", {})
         if function not in known:
@@ -177,7 +183,7 @@ def _agent(index: int, given: Agent | Iterable[str]) -> Agent:
     return Agent(_skills(skills, "agents", index), name or str(index + 1))
 
 
-def _task(index: int, given: Task | tuple[Iterable[str], Any]) -> Task:
+def _task(index: int, given: Task | tuple[Iterable[str], NumberLike]) -> Task:
     skills, number, name = (
         (given.skills, given.value, given.name) if isinstance(given, Task) else (*given, "")
     )

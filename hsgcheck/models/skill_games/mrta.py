@@ -1,7 +1,6 @@
 """MRTA-Benchmark instances (Bichler 2025, CC BY 4.0), read as games."""
 
 from functools import lru_cache
-from typing import Any
 
 from hsgcheck.checking.registry import Document
 from hsgcheck.errors import InputError, located
@@ -45,7 +44,7 @@ def read_mrta(document: Document, unit_values: bool) -> Game:
     return Game(robots, list(zip(needs, values, strict=True))[1:-1])
 
 
-def _skill_sets(key: str, rows: list[Any], skills: int) -> list[frozenset[str]]:
+def _skill_sets(key: str, rows: list[object], skills: int) -> list[frozenset[str]]:
     sets = []
     for index, row in enumerate(rows):
         if not isinstance(row, list) or len(row) != skills:

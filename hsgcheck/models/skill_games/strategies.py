@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
-from typing import Any
 
 from hypothesis import strategies as st
 
 from hsgcheck.checking.strategies import task_values
+from hsgcheck.exact import NumberLike
 from hsgcheck.masks import mask_of
 from hsgcheck.models.skill_games.generate import skill_names
 from hsgcheck.models.skill_games.model import Game
@@ -26,11 +26,11 @@ def games(
     min_coalitions: int = 1,
     singleton_agents: bool = False,
     singleton_tasks: bool = False,
-    values: Sequence[Any] | st.SearchStrategy[Any] | None = None,
+    values: Sequence[NumberLike] | st.SearchStrategy[NumberLike] | None = None,
     unheld_skills: bool = False,
     sharing: str | Sharing | None = None,
 ) -> Game:
-    """Games in which no two tasks need the same skills.
+    """A strategy for skill games in which no two tasks need the same skills.
 
     Every skill has a holder, unless `unheld_skills` lets tasks need any.
     """

@@ -98,7 +98,7 @@ class TracedGame(Traced, Game):
         return self._plain().structure
 
     @property
-    def whole_values(self) -> tuple[list[int], int]:  # type: ignore[override]
+    def whole_values(self) -> tuple[list[int], int]:
         return self._plain().whole_values
 
     def with_values(self, values: Iterable[Fraction]) -> Game:
@@ -108,7 +108,7 @@ class TracedGame(Traced, Game):
         return self._plain()._identity()
 
     @cached_property
-    def agents(self) -> tuple[Agent, ...]:  # type: ignore[override]
+    def agents(self) -> tuple[Agent, ...]:
         if not self._rules.has_variables:
             return self._tried.agents
         agents = (_Agent(agent.skills, agent.name) for agent in self._tried.agents)
@@ -119,7 +119,7 @@ class TracedGame(Traced, Game):
         return self._tried.agent_names
 
     @cached_property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+    def tasks(self) -> tuple[Task, ...]:
         values = (self._named(x, "value", j) for j, x in enumerate(self._rules.task_values()))
         pairs = list(zip(self._tried.tasks, values, strict=True))
         if not self._rules.has_variables:

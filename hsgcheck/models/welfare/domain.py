@@ -141,7 +141,7 @@ class ProblemFamily:
 
 @dataclass(frozen=True, kw_only=True)
 class Problems(ValuedDomain[Problem]):
-    """Problems with at most `agents` agents and `items` items, and valuations of one `family`.
+    """The domain of all welfare problems within `agents` and `items`, of one `family`.
 
     `quotas` is "none", "all" (every vector of positive ones) or one vector. `unit` keeps every
     value at most 1. `values` limits a valuation's numbers to a list, and `where` is a filter.

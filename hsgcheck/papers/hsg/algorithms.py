@@ -12,6 +12,7 @@ from hsgcheck import (
     Numbers,
     Proof,
     Truth,
+    UcbNe,
     all_of,
     by_effort,
     implies,
@@ -62,10 +63,8 @@ def returns_near_best(
     If $\lceil n\, u_{\max} / \varepsilon \rceil \ge n$, Algorithm 2 returns a pure profile $x$ with
     $\max_\ell \hat U_i(\ell) - \hat U_i(x_i) \le \varepsilon$ for every agent $i$.
     """
-    from hsgcheck.learning.repeated_games.ucb_ne import algorithm_2
-
     given = (estimates, [0] * len(estimates), to_fraction(epsilon), len(estimates))
-    profile, returned = algorithm_2(*given)
+    profile, returned = UcbNe.algorithm_2(*given)
     shortfall = max(max(row) - row[label] for row, label in zip(estimates, profile, strict=True))
     return all_of(
         named(int(returned), "algorithm_2_returns", *given) == 1,

@@ -61,7 +61,7 @@ def by_round(found: Findings) -> Iterator[Evidence]:
             simulate(g, learner, seed=s, trace=True).trace
             for g, s in zip(games, seeds, strict=True)
         ]
-        so_far = np.array([(t.realised_gap[0], t.welfare[0]) for t in traces]).cumsum(axis=2)
+        so_far = np.array([(t.realised_gap[0], t.welfare[0]) for t in traces if t]).cumsum(axis=2)
         means = so_far[:, :, marks - 1] / marks
         regrets.append(mean_series(name, marks.tolist(), means[:, 0]))
         welfares.append(mean_series(name, marks.tolist(), means[:, 1]))

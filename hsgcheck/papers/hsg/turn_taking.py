@@ -12,6 +12,7 @@ from hsgcheck import (
     Runs,
     Series,
     Truth,
+    TurnTaking,
     assume,
     at_most,
     by_effort,
@@ -19,7 +20,6 @@ from hsgcheck import (
     inequality,
 )
 from hsgcheck.authoring import Evidence, Findings
-from hsgcheck.learning.repeated_games.turn_taking import Schedule
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.measurements import by_horizon, growth_exponent, horizons
 
@@ -82,7 +82,7 @@ def sublinear(run: Run, *, constant: Fraction = Fraction(1)) -> Truth:
     $\sum_{t=1}^T \Delta_t = O\left(u_{\max} (n^2 q \log(T/\delta))^{1/5}\, T^{4/5}\right)$.
     """
     agents = len(run.game.agents)
-    plan = Schedule.of(agents, run.game.coalitions, run.rounds, run.delta)
-    share = constant * plan.regret_bound(agents, run.rounds) / run.rounds
+    bound = TurnTaking.regret_bound(agents, run.game.coalitions, run.rounds, run.delta)
+    share = constant * bound / run.rounds
     assume(share < 1)
     return at_most(run.average_regret, share * run.max_utility)

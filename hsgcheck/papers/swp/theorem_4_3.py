@@ -79,9 +79,9 @@ def regret_evidence(found: Findings) -> Iterator[Evidence]:
     problem, lengths = random_problem(2, 2, seed=found.seed), [10**k for k in range(3, 19)]
 
     def curve(
-        horizons: list[int], learner: str = "ma-cmab", **options: Any
+        horizons: list[int], learner: str = "ma-cmab", **options: object
     ) -> list[AllocationSimulation]:
-        play = {"runs": 8, "noise_model": "bernoulli", "seed": found.seed} | options
+        play: dict[str, Any] = {"runs": 8, "noise_model": "bernoulli", "seed": found.seed} | options
         return [simulate(problem, learner, rounds=rounds, **play) for rounds in horizons]
 
     printed, practical = curve(lengths), curve(lengths, eta="practical")

@@ -1,9 +1,9 @@
 """A game as the arrays that compiled kernels read."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from hsgcheck.models.skill_games.model import Game
 
@@ -28,7 +28,7 @@ def skill_pots(game: Game) -> dict[int, int]:
     return pots
 
 
-def splits(game: Game, dtype: Any) -> np.ndarray:
+def splits(game: Game, dtype: DTypeLike) -> np.ndarray:
     """Entry h is 1/h in units of 1 / holder_scale, for every possible number h of holders."""
     structure = game.structure
     counts = range(1, structure.most_holders + 1)

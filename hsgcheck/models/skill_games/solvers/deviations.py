@@ -4,11 +4,13 @@ Each kernel serves twice: compiled on floats in the simulator, and on integers f
 """
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from hsgcheck.errors import InputError
+from hsgcheck.exact import Exact
 from hsgcheck.masks import bits
 from hsgcheck.models.skill_games.solvers.arrays import skill_matrix
 from hsgcheck.models.skill_games.structure import Structure
@@ -73,9 +75,9 @@ class MixedTerms(NamedTuple):
     weights: np.ndarray
 
 
-def mixed_terms(structure: Structure, pots: dict[int, Any]) -> MixedTerms:
+def mixed_terms(structure: Structure, pots: Mapping[int, Exact]) -> MixedTerms:
     """Expand "the others cover the missing skills" by inclusion-exclusion over those skills."""
-    weights: dict[tuple[int, int], dict[int, Any]] = defaultdict(lambda: defaultdict(int))
+    weights: dict[tuple[int, int], dict[int, Exact]] = defaultdict(lambda: defaultdict(int))
     for kind, (agent, *_) in enumerate(structure.kinds):
         held = structure.agents[agent]
         for needs, pot in pots.items():

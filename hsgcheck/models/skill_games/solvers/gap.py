@@ -5,7 +5,6 @@ from contextlib import suppress
 from fractions import Fraction
 from math import prod
 from operator import mul
-from typing import Any
 
 import numpy as np
 
@@ -56,7 +55,7 @@ def float_terms(game: Game) -> MixedTerms:
     return terms._replace(weights=(terms.weights / scale).astype(float))
 
 
-def _in_floats(game: Game, profile: Any) -> NashGap:
+def _in_floats(game: Game, profile: Iterable[object]) -> NashGap:
     agents, chance = len(game.agents), np.empty(0)
     with suppress(TypeError, ValueError):
         chance = np.ascontiguousarray(profile, float)
@@ -65,14 +64,14 @@ def _in_floats(game: Game, profile: Any) -> NashGap:
         chance = np.array(game.mixed_profile(profile), float)
     table, split = np.empty_like(chance), 1 / np.maximum(np.arange(agents + 2), 1)
     mixed_deviations.compiled(chance, np.ones(agents), *game.derived(float_terms), split, table)
-    gains: Any = (chance * (table.max(axis=1, keepdims=True) - table)).sum(axis=1).tolist()
+    gains = (chance * (table.max(axis=1, keepdims=True) - table)).sum(axis=1).tolist()
     utilities, responses = (chance * table).sum(axis=1).tolist(), table.argmax(axis=1).tolist()
     return NashGap(
         tuple(utilities), tuple(gains), tuple(responses), max(gains), sum(gains[1:], gains[0])
     )
 
 
-def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[list[Any]]:
+def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[list[int]]:
     structure = game.structure
     bound = (sum(pots.values()) + 1) * structure.skills * structure.holder_scale
     kernel, dtype = pure_deviations.exactly(bound, len(labels) * game.coalitions * len(pots) <= 200)
@@ -89,8 +88,12 @@ def _pure_table(game: Game, pots: dict[int, int], labels: list[int]) -> list[lis
 
 
 def expected_table(
-    game: Game, terms: MixedTerms, weight: Any, chance: Sequence[Any], certain: Sequence[int]
-) -> list[list[Any]]:
+    game: Game,
+    terms: MixedTerms,
+    weight: float,
+    chance: Sequence[Sequence[int]],
+    certain: Sequence[int],
+) -> list[list[int]]:
     """Per agent and label, the expected utility times `holder_scale` and the others' `certain`.
 
     `weight` bounds the sum of one agent's weights in size.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 from hsgcheck.concepts.rules import Mixed
 from hsgcheck.models.skill_games.model import Game, plain_game
@@ -21,6 +21,9 @@ from hsgcheck.options import deadline_within
 from hsgcheck.runtime.deadlines import Deadline, before_answering
 from hsgcheck.runtime.workers import Workers
 
+if TYPE_CHECKING:
+    import sympy
+
 MAX_AGENTS, MAX_COALITIONS, MAX_SUPPORTS, SUPPORTS_PER_BATCH = 12, 12, 10**6, 5000
 FIRST_SLICE = 0.5  # seconds for a support, so that a hard one does not hold up the others
 NEVER_PLAYED = Chance(Fraction(0), 0.0)
@@ -36,12 +39,15 @@ class MixedEquilibrium:
     support: Support
     isolated: bool | None
     point: tuple[tuple[float, ...], ...]
-    exact: tuple[tuple[Any, ...], ...]
+    exact: tuple[tuple["Fraction | sympy.Expr", ...], ...]
 
 
 @dataclass(frozen=True)
 class MixedEquilibria(Displayed):
-    """One entry per support, up to renaming labels. `extreme` is for two agents only.
+    """What `mixed_equilibria` gives: the `supports` that carry one, up to renaming labels.
+
+    Each has a `point` in floats, the same point `exact`, and says whether it is `isolated`.
+    `extreme` lists the extreme equilibria, for two agents only.
 
     If not `complete`, the `undecided` supports were given up on, or others were not reached.
     `failures` has the cause for each support on which a worker was lost.

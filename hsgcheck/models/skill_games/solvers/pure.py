@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, groupby, repeat
 from math import factorial, perm, prod
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,8 @@ def first_equilibrium(game: Game, deadline: Deadline) -> OneEquilibrium:
     crowds = Crowds(game, deadline)
     profile = wander(crowds, range(FIRST_STARTS))
     table = None if profile else table_within(game, deadline)
-    batches: Any = stable_batches(table, first_batch=1) if table else repeat(((), False))
+    batches: Iterator[tuple[np.ndarray, bool]]
+    batches = stable_batches(table, first_batch=1) if table else repeat((np.empty(0), False))
     for start, (rows, complete) in enumerate(batches, FIRST_STARTS):
         if table and len(rows):
             profile = table.profile(rows[0])

@@ -6,7 +6,7 @@ import pickle
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial, reduce
 from operator import add
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cloudpickle
 
@@ -19,15 +19,16 @@ from hsgcheck.runtime.deadlines import Deadline, Stopped
 from hsgcheck.runtime.jobs import Job, Supervisor, WorkerDied, cause_of
 from hsgcheck.runtime.workers import Workers
 
+if TYPE_CHECKING:
+    import sympy
+
 # By the number of agents, the most variables with which each step of FLINT takes a moment at most.
 EASY_VARIABLES = {1: 12, 2: 24, 3: 6, 4: 5, 5: 5}
 EASY_VALUE = 2**64
 
 
 class Chance(NamedTuple):
-    """`exact` is a Fraction or a sympy number."""
-
-    exact: Any
+    exact: "Fraction | sympy.Expr"
     approximate: float
 
 

@@ -7,10 +7,10 @@ weights are the variables.
 from collections.abc import Iterator
 from functools import cache, reduce
 from itertools import combinations_with_replacement
-from operator import mul, or_, sub
-from typing import Any, NamedTuple
+from operator import add, mul, or_, sub
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from hsgcheck.engines.polynomials.cells import GaveUp
 from hsgcheck.models.skill_games.model import Game
@@ -57,7 +57,7 @@ def tidied(game: Game, support: Support) -> Renaming:
     )
 
 
-def weights(support: Support) -> list[dict[int, Any]]:
+def weights(support: Support) -> list[dict[int, fmpq_mpoly]]:
     """Per agent and label. Their ring has one variable to spare."""
     # Over the integers, python-flint 0.9 overflows when it sorts factors.
     ring = fmpq_mpoly_ctx.get(("y", sum(map(len, support)) - len(support) + 1), "degrevlex")
@@ -84,12 +84,12 @@ class Conditions:
 
     def __call__(
         self, support: Support, deadline: Deadline
-    ) -> Iterator[tuple[list[Any], list[Any]]]:
+    ) -> Iterator[tuple[list[fmpq_mpoly], list[fmpq_mpoly]]]:
         """Per agent: what must be 0, and what must not be negative."""
         weighted = weights(support)
-        totals = [sum(row.values()) for row in weighted]
+        totals = [reduce(add, row.values()) for row in weighted]
 
-        def expected(agent: int, label: int, other: int, members: int) -> Any:
+        def expected(agent: int, label: int, other: int, members: int) -> fmpq_mpoly:
             """Times the product of the others' total weights."""
             if other == len(support):
                 return totals[0] * 0 + self.utility(members, agent)
@@ -104,7 +104,7 @@ class Conditions:
             joined = expected(agent, label, other + 1, members | 1 << other)
             return weight * joined + (totals[other] - weight) * without
 
-        twins: dict[object, list[Any]] = {}
+        twins: dict[object, list[fmpq_mpoly]] = {}
         for agent, own in enumerate(support):
             paid = [expected(agent, label, 0, 0) for label in self.labels]
             leads = [paid[own[0]] - other for other in paid]

@@ -154,7 +154,7 @@ class StandIn(np.random.Generator):
         return np.array([left.pop(self.path.choose(len(left))) for _ in range(count)], np.int64)
 
     @_refusing_on_error
-    def permutation(self, x: ArrayLike, axis: int = 0) -> np.ndarray:  # type: ignore[override]
+    def permutation(self, x: ArrayLike, axis: int = 0) -> np.ndarray:
         array = np.arange(int(x)) if isinstance(x, numbers.Integral) else np.asarray(x)
         return array.take(self._distinct(array.shape[axis], array.shape[axis]), axis)
 

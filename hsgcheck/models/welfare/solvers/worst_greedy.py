@@ -183,7 +183,7 @@ class _Search:
         """Maximal allocations, in groups that differ only where some agree with greedy."""
         groups: dict[tuple[int, ...], list[Bundles]] = {}
         others = [next((a for a in self.takers if a != own), own) for own in order]
-        choices = self.takers + [-1] * (self.picks < self.items)
+        choices = [*self.takers, -1] if self.picks < self.items else self.takers
         for owners in product(choices, repeat=self.items):
             check_deadline()
             fits = all(owners.count(agent) <= self.quotas[agent] for agent in self.takers)

@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 import hsgcheck as h
 from hsgcheck import testing
 from hsgcheck.checking.registry import instance_document, read_instance
+from hsgcheck.engines import regions
 from hsgcheck.recheck.certificate import check_certificate
+from hsgcheck.symbolic import formulas
 from tests import user_models as m
 from tests.support import ROOT, checked
 from tests.test_fuzzing import ODD, as_read, changed, places
@@ -53,6 +55,31 @@ def test_a_worst_price_is_that_of_trying_every_game(model, notion, which):
     found = h.worst(f"price-of-{which}", domain, stability=notion, workers=1)
     assert found.complete
     assert found.value == max(price for price in prices if price is not None)
+
+
+@pytest.mark.parametrize("many_values", [0, 1000], ids=["split into cases", "whole"])
+def test_a_worst_price_does_not_depend_on_how_z3_is_asked(monkeypatch, many_values):
+    monkeypatch.setattr(regions, "MANY_VALUES", many_values)
+    for model, agents, price in [(example("Covering"), 2, "3/2"), (m.Bimatrix, 1, 1)]:
+        found = h.worst("price-of-anarchy", h.Games(model=model, agents=agents), workers=1)
+        assert (found.value, found.complete, found.attained) == (Fraction(price), True, True)
+
+
+WALLS = st.tuples(st.tuples(*[st.integers(-2, 2)] * 3), st.sampled_from([">", ">="]))
+FORMULAS = st.recursive(
+    WALLS,
+    lambda parts: st.builds(formulas.at_least, st.integers(0, 3), st.lists(parts, max_size=3)),
+    max_leaves=8,
+)
+
+
+@given(FORMULAS, st.tuples(st.just(1), st.integers(-2, 2), st.integers(-2, 2)))
+def test_a_formula_is_the_union_of_its_polyhedra(formula, point):
+    pieces = list(formulas.polyhedra(formula))
+    assert len(pieces) == formulas.count_polyhedra(formula)
+    inside = any(all(formulas.satisfied(wall, point) for wall in piece) for piece in pieces)
+    assert inside == formulas.satisfied(formula, point)
+    assert inside != formulas.satisfied(formulas.opposite(formula), point)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -102,6 +102,11 @@ class CoalitionRules(Rules):
     def payoff(self, profile: Profile, agent: int) -> Fraction:
         return self.share(members_of(profile, profile[agent]), agent)
 
+    def payoffs(self) -> Iterator[Fraction]:
+        everyone = (1 << len(self.space.agents)) - 1
+        coalitions = range(1, everyone + 1) if len(self.space.options(0)) > 1 else [everyone]
+        return (self.share(members, agent) for members in coalitions for agent in bits(members))
+
     def distinct_moves(self, profile: Profile) -> Iterator[Move]:
         return (Move(profile, agent, label) for agent, label, _, _ in self._transfers(profile))
 

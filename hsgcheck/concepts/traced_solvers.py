@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cached_property
 from operator import mul
 from typing import cast
 
@@ -14,9 +14,10 @@ from hsgcheck.concepts.traced import Traced
 from hsgcheck.concepts.traced_results import TracedResult
 from hsgcheck.runtime.deadlines import Deadline, enclosing_deadline
 from hsgcheck.symbolic.conditions import Condition
+from hsgcheck.symbolic.formulas import condition_of, satisfied, some
 from hsgcheck.symbolic.functions import largest
 from hsgcheck.symbolic.orders import Watched
-from hsgcheck.symbolic.probe import current, primitive
+from hsgcheck.symbolic.probe import Formula, current, primitive
 from hsgcheck.symbolic.quantifiers import Cases
 from hsgcheck.symbolic.quantities import Extreme, Guarded, quantity
 
@@ -173,11 +174,32 @@ class TracedEquilibria(TracedResult, Cases[Profile]):
 
     @property
     def worst(self) -> "TracedOutcome | None":
-        return TracedOutcome(self, "worst", self.game._rules.costs) if self else None
+        return TracedOutcome(self, "worst", self.game._rules.costs) if self._exist else None
 
     @property
     def best(self) -> "TracedOutcome | None":
-        return TracedOutcome(self, "best", not self.game._rules.costs) if self else None
+        return TracedOutcome(self, "best", not self.game._rules.costs) if self._exist else None
+
+    @cached_property
+    def formulas(self) -> dict[Profile, Formula]:
+        """For each outcome that stands for others, where it is stable."""
+        rules = self.game._rules
+        return {x: stability_formula(rules, x, self.stability) for x in rules.representatives()}
+
+    def assume_some(self) -> None:
+        """For a caller that says nothing of a game without a stable outcome.
+
+        Its run then covers such games too, and z3 need not find out whether there are any.
+        """
+        if satisfied(some(self.formulas.values()), current().point):
+            self._exist = True
+
+    @cached_property
+    def _exist(self) -> bool:
+        """Like `bool(self)`, but on all values at once, as the extreme outcomes are."""
+        if not self.game._rules.has_variables:
+            return bool(self)
+        return bool(condition_of(some(self.formulas.values())))
 
 
 class TracedOutcome(TracedResult):
@@ -186,10 +208,7 @@ class TracedOutcome(TracedResult):
     def __init__(self, stable: TracedEquilibria, which: str, is_highest: bool) -> None:
         super().__init__(lambda: getattr(stable._plain(), which))
         rules, notion = stable.game._rules, stable.stability
-        parts = [
-            Guarded(quantity(rules.welfare(x)), cache(partial(stability_formula, rules, x, notion)))
-            for x in rules.representatives()
-        ]
+        parts = [Guarded(quantity(rules.welfare(x)), guard) for x, guard in stable.formulas.items()]
         welfare = cast(Fraction, Extreme(lambda: parts, is_highest, guarded=True))
         unless_nash = [] if notion == "nash" else [notion]
         self.welfare = stable.game._named(welfare, f"{which}_equilibrium_welfare", *unless_nash)

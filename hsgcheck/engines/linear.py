@@ -123,11 +123,16 @@ class FamilySearch:
             if all(satisfied(rule, (1, *rounded)) for rule in self.family.constraints):
                 yield tuple(map(Fraction, rounded))
 
+    def _fails_plainly(self, values: Values) -> bool:
+        return not self.evaluator.check(self.family.instance(values)).holds
+
     def tidy(self, failure: Values) -> Values:
         """A failure with no more parts, and the smallest whole values if there are any."""
         self.best, names = failure, self.uncovered.names
         self.uncovered.rlimit = SOLVER_RLIMIT // 4  # neat values are not worth a long wait
         with suppress(Undecided, Untraceable, Stopped):
+            if self.uncovered.is_wide:  # z3 would take seconds over each of its many values
+                return next(filter(self._fails_plainly, self._roundings(failure)), failure)
             if self.family.most_parts:
                 self.uncovered.require(f"(<= {self.uncovered.parts} {parts(failure)})")
             whole = f"(and true {' '.join(f'(is_int {name})' for name in names)})"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hsgcheck.checking.domains import Family
 from hsgcheck.runtime.outside_solvers import z3_answer
+from hsgcheck.symbolic.formulas import count_polyhedra, every, opposite, polyhedra
 from hsgcheck.symbolic.probe import Acyclic, AtLeast, Constraint, Formula, Undecided, Wall
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 Values = tuple[Fraction, ...]
 Row = tuple[int, ...]
+
+MANY_VALUES, MAX_POLYHEDRA = 128, 2000
 
 
 def new_context() -> "z3.Context":
@@ -34,6 +37,7 @@ class Uncovered:
         self.sizes = [f"(abs {name})" if family.signed else name for name in self.names]
         self.total = f"(+ 0 {' '.join(self.sizes)})"
         self.parts = f"(+ 0 {' '.join(f'(ite (> {name} 0) 1 0)' for name in self.names)})"
+        self.is_wide = family.width > MANY_VALUES
         self._flags = 0
         self._texts: dict[Constraint, str] = {}
         self._all_covered = False
@@ -44,6 +48,8 @@ class Uncovered:
 
         solver = z3.SimpleSolver(ctx=self.context)
         solver.set("rlimit", self.rlimit)
+        if self.is_wide:
+            solver.set("arith.propagation_mode", 0)  # long rows seldom imply a bound
         declared = self._declarations()
         rules = list(map(self._formula_text, self.family.constraints))
         if allowed := self.family.allowed:
@@ -77,12 +83,27 @@ class Uncovered:
         walls = (_reduced(c) for c in region if isinstance(c, tuple) and not self._always(c))
         outside = [f"(not {self.text(wall)})" for wall in dict.fromkeys(walls)]
         formulas = (c for c in region if isinstance(c, AtLeast) and c.count)
-        outside += (f"(not {self._formula_text(formula)})" for formula in formulas)
+        outside += map(self._outside, formulas)
         outside += map(self._cycle_exists, (c for c in region if isinstance(c, Acyclic)))
         if outside:
             self.require(f"(or false {' '.join(outside)})")
         else:
             self._all_covered = True
+
+    def _outside(self, formula: Formula) -> str:
+        """With many values, z3 solves hundreds of small systems far quicker than their union."""
+        if not self.is_wide or count_polyhedra(rest := opposite(formula)) > MAX_POLYHEDRA:
+            return f"(not {self._formula_text(formula)})"
+        pieces = (self._formula_text(every(walls)) for walls in polyhedra(rest))
+        return f"(or false {' '.join(filter(self._may_hold, pieces))})"
+
+    def _may_hold(self, formula: str) -> bool:
+        import z3
+
+        solver = z3.SimpleSolver(ctx=self.context)
+        solver.set("rlimit", self.rlimit)
+        solver.from_string(f"{self._declarations()}(assert {formula})")
+        return bool(z3_answer(solver) != z3.unsat)
 
     def _always(self, constraint: Constraint) -> bool:
         """Whether the signs of the values are enough to satisfy it."""

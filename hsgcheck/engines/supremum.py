@@ -29,7 +29,7 @@ from hsgcheck.engines.exhaustive import LISTED_VALUES_PER_RUN
 from hsgcheck.engines.linear import FAMILIES_PER_CHUNK, FamilySearch, decide_for_all_values
 from hsgcheck.engines.outcome import Context, chunks, counted
 from hsgcheck.engines.random_members import try_random_members
-from hsgcheck.engines.regions import Values, new_context
+from hsgcheck.engines.regions import Uncovered, Values, new_context
 from hsgcheck.engines.renamings import BY_REQUEST, Renamings
 from hsgcheck.runtime.deadlines import Stopped, overtime
 from hsgcheck.symbolic.conditions import Truth, assume
@@ -124,6 +124,8 @@ def _climb_all(
             failing = search.fails_at_start()
             while statement.bound < math.inf and (failing or search.find()):
                 statement.bound, failing = _regional_supremum(measuring, search), False
+                if search.uncovered.is_wide:  # the long rows of lower bounds would slow z3 down
+                    search.uncovered = Uncovered(family, z3, search.uncovered.rlimit)
             decided = True
         climbs.append(
             Climb(statement.bound, decided, family, search.best, search.read, search.runs)

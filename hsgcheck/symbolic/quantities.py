@@ -266,7 +266,7 @@ class Guarded(Quantity):
 
     __slots__ = ("guard", "part")
 
-    def __init__(self, part: Quantity, guard: Callable[[], Formula]) -> None:
+    def __init__(self, part: Quantity, guard: Formula) -> None:
         self.part, self.guard, self.term = part, guard, None
 
 
@@ -313,7 +313,7 @@ class Extreme(Quantity):
         for part in self.parts():
             if not isinstance(part, Guarded):
                 yield part
-            elif holds(condition_of(part.guard())):
+            elif holds(condition_of(part.guard)):
                 yield part.part
 
     def formula(self, of_part: Callable[[Quantity], Formula], needs_all: bool) -> Formula:
@@ -323,8 +323,8 @@ class Extreme(Quantity):
             if not isinstance(part, Guarded):
                 return of_part(part)
             if needs_all:
-                return some([opposite(part.guard()), of_part(part.part)])
-            return every([part.guard(), of_part(part.part)])
+                return some([opposite(part.guard), of_part(part.part)])
+            return every([part.guard, of_part(part.part)])
 
         return (every if needs_all else some)(map(judged, self.candidates()))
 

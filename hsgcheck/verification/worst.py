@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from typing import cast
 
 from hsgcheck.checking.domains import ValuedDomain
 from hsgcheck.checking.evaluation import StatementError
 from hsgcheck.concepts.game import AnyGame
+from hsgcheck.concepts.traced_solvers import TracedEquilibria
 from hsgcheck.engines.outcome import Context
 from hsgcheck.engines.supremum import Measure, Supremum, supremum
 from hsgcheck.errors import InputError
@@ -88,4 +90,7 @@ def worst(
 
 
 def _price(field: str, notion: str, game: AnyGame) -> Fraction | float | None:
-    return getattr(solve(game, stability=notion, time_limit=None), field)
+    solution = solve(game, stability=notion, time_limit=None)
+    if isinstance(solution.pure, TracedEquilibria):
+        solution.pure.assume_some()
+    return cast(Fraction | float | None, getattr(solution, field))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import cast
 
 from hsgcheck.concepts.profiles import Profile, to_blocks
-from hsgcheck.concepts.rules import CoalitionRules, Rules
+from hsgcheck.concepts.rules import MAX_CACHED_SHARES, CoalitionRules, Rules
 from hsgcheck.concepts.spaces import Actions
 from hsgcheck.errors import InputError
 from hsgcheck.masks import bits
@@ -124,6 +124,8 @@ class _ModelRules(Rules):
         if not self._has_own_welfare:
             return super().welfare(profile)
         if profile not in self._welfares:
+            if len(self._welfares) > MAX_CACHED_SHARES:
+                self._welfares.clear()
             self._welfares[profile] = self.call("welfare", self.as_given(profile))
         return self._welfares[profile]
 
@@ -144,6 +146,8 @@ class _StrategicRules(_ModelRules):
     def payoff(self, profile: Profile, agent: int) -> Fraction:
         known = self._payoffs.get((profile, agent))
         if known is None:
+            if len(self._payoffs) > MAX_CACHED_SHARES:
+                self._payoffs.clear()
             known = self._payoffs[profile, agent] = self.call("payoff", agent, profile)
         return known
 

@@ -5,6 +5,7 @@ import pytest
 
 import hsgcheck as h
 from hsgcheck.checking.registry import read_instance
+from hsgcheck.engines import linear
 from hsgcheck.models.skill_games.skill_structures import skill_structures
 from hsgcheck.symbolic.quantities import quantity
 from tests.support import case, checked
@@ -144,3 +145,35 @@ def test_a_statement_may_build_games_and_call_any_solver():
 def test_a_path_is_not_an_instance(solver):
     with pytest.raises(h.InputError, match="expected a"):
         solver("game.json")
+
+
+def test_a_structure_that_is_left_undecided_bars_verified(monkeypatch):
+    def branches(game):
+        values = [task.value for task in game.tasks if len(game.agents) == 2]
+        return all(value < 1 or value < 2 or value >= 2 for value in values)
+
+    claim = h.claim(h.Games(agents=2, skills=1))(branches)
+    assert checked(claim).verdict == "verified"
+    monkeypatch.setattr(linear, "REGIONS_PER_STRUCTURE", 2)
+    assert checked(claim).verdict in ("supported", "inconclusive")
+
+
+@pytest.mark.parametrize("held", [1, 2])
+def test_of_all_structures_the_witness_has_the_fewest_tasks(held):
+    def few_tasks(game):
+        most = 1 if len(game.agents[0].skills) == held else 2
+        return len(game.skills) < 2 or len(game.tasks) <= most
+
+    result = checked(h.claim(h.Games(agents=1, skills=2))(few_tasks))
+    assert len(result.witness.instance["tasks"]) == 2
+
+
+def test_exists_over_equilibria_holds_only_where_its_item_is_one():
+    def has_one(game):
+        return h.exists(h.pure_equilibria(game), lambda x: game.gap(x) >= 0)
+
+    def on_one_line(game):
+        return has_one(game) | (game.value(0, 1) != 1000 * game.value(1, 0) + 2001)
+
+    domain = h.Games(model="additive", agents=2, where=lambda game: len(game.agents) == 2)
+    assert checked(h.claim(domain)(on_one_line)).verdict == "refuted"

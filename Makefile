@@ -18,6 +18,7 @@ lint: $(READY)
 
 # Rewrites the published report, the certificates beside the proofs, and the README's picture.
 reports: $(READY)
+	rm -rf reports
 	$(BIN)/hsgcheck verify --out reports
 	cp reports/certificates/*.json proofs/
 	$(BIN)/hsgcheck show proofs/hsg.algorithm-1.output.json --as svg > docs/chase.svg

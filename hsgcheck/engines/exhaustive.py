@@ -54,7 +54,8 @@ def try_every_instance(evaluator: Evaluator, context: Context) -> Outcome:
         if domain.on_grid_only():
             budget *= LISTED_VALUES_PER_RUN
             bounds += f"; {BY_REQUEST}" if domain.up_to_renaming else ""
-    attempt = partial(try_all, evaluator, measured=not isinstance(domain, ValuedDomain))
+    is_sampled_next = isinstance(domain, ValuedDomain) and not domain.on_grid_only()
+    attempt = partial(try_all, evaluator, measured=not is_sampled_next)
     tried, checked, doubt = 0, 0, ""
     pairs: set[Pair] = set()
     name = "the first size"

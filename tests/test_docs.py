@@ -9,6 +9,7 @@ import doctest
 import re
 import shlex
 import shutil
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,10 @@ import typer.main
 from markdown_it import MarkdownIt
 
 import hsgcheck
+from hsgcheck.checking import registry
 from hsgcheck.cli import app
+from hsgcheck.concepts import notions
+from hsgcheck.recheck.certificate import check_certificate
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -63,3 +67,22 @@ def test_the_reference_names_all_that_is_public():
     text = (ROOT / "docs/reference.md").read_text("utf-8")
     commands = typer.main.get_command(app).commands
     assert [name for name in (*hsgcheck.__all__, *commands) if f"`{name}`" not in text] == []
+
+
+def test_a_model_and_a_notion_are_added_as_the_architecture_says(monkeypatch):
+    model, notion = (text for _, text in blocks(ROOT / "docs/architecture.md"))
+    monkeypatch.setattr(registry, "_NAMED_MODELS", dict(registry.named_models()))
+    names = vars(notions) | {"CoalitionModel": hsgcheck.CoalitionModel, "Fraction": Fraction}
+    exec(model + notion, names)
+    monkeypatch.setitem(notions.NOTIONS, "swap", names["_swaps"])
+
+    found = hsgcheck.search("stable-outcome-exists", model="anonymous", workers=1)
+    assert len(found.instance.agents) == 2
+    assert check_certificate(found.certificate).valid
+
+    bounds = {"model": "symmetric-additive", "agents": 3, "workers": 1}
+    assert (
+        hsgcheck.search("stable-outcome-exists", stability="swap", **bounds).verdict == "verified"
+    )
+    game = hsgcheck.ModelGame("symmetric-additive", 4, {(0, 2): 1, (1, 3): 1})
+    assert game.blocking([0, 0, 1, 1], "swap").agents == [0, 3]

@@ -195,6 +195,11 @@ MISTAKES = {
     "ZeroDivisionError": {"payoff": lambda self, i, c: self.value(i) / (len(c) - 1)},
     "a key holds": {"payoff": lambda self, i, c: self.value(object())},
     "key": {"payoff": lambda self, i, c: self.value(next(calls))},
+    "did you mean `costs": {"payoff": lambda self, i, c: 0, "cost": True},
+    "comparisons, not numbers": {
+        "payoff": lambda self, i, c: 0,
+        "constraints": lambda self: [self.value(0) - 3],
+    },
     "signature must be welfare": {"payoff": lambda self, i, c: 0, "welfare": lambda self: 0},
 }
 
@@ -237,3 +242,54 @@ def test_a_model_that_multiplies_values_is_never_verified():
     product = coalition_model(payoff=lambda self, i, c: self.value(i) * self.value(len(c), "size"))
     claim = h.claim(h.Games(model=product, agents=2))(lambda game: game.max_utility >= 0)
     assert checked(claim).verdict == "supported"
+
+
+class RareBonus(h.CoalitionModel):
+    def payoff(self, agent, coalition):
+        return self.value("bonus") if self.value("wealth") == 7 else 1
+
+    def fee(self):
+        return self.value("fee")
+
+
+class DeclaredBonus(RareBonus):
+    def __init__(self):
+        self.value("bonus"), self.fee()
+
+
+@pytest.mark.parametrize("values", [None, (2, 7)])
+@pytest.mark.parametrize(
+    ("statement", "truth"),
+    [(lambda game: game.max_utility <= 1, "refuted"), (lambda game: game.fee() >= 0, "verified")],
+)
+def test_a_value_that_is_seldom_read_is_not_taken_for_0(values, statement, truth):
+    def result(model):
+        return checked(h.claim(h.Games(model=model, agents=2, values=values))(statement))
+
+    assert result(RareBonus).verdict == "error"
+    assert "read it in `__init__`" in result(RareBonus).error
+    assert result(DeclaredBonus).verdict == truth
+
+
+def test_a_large_game_takes_any_of_its_keys(tmp_path):
+    game = h.ModelGame(m.Anonymous, 14, {(0, 5): 3})
+    assert game.utility([0] * 5 + [1] * 9, 0) == game.values["0,5"] == 3
+    h.save(game, tmp_path / "game.json")
+    assert h.load(tmp_path / "game.json", model=m.Anonymous) == game
+
+
+class Pairs(h.StrategicModel):
+    def actions(self, agent):
+        return [(0, 1), (1, 0), frozenset({0, 1})][: 2 + agent]
+
+    def payoff(self, agent, profile):
+        return int(profile[agent] == (1, 0))
+
+
+def test_an_action_is_never_taken_for_probabilities():
+    game = h.ModelGame(Pairs, 2)
+    for read in (game, read_instance(instance_document(game))):
+        assert h.nash_gap(read, [(0, 1), frozenset({0, 1})]).gains == (1, 1)
+        assert h.nash_gap(read, [["1/2", "1/2"], "(1, 0)"]).gains == (Fraction(1, 2), 0)
+        with pytest.raises(h.InputError, match="action or probabilities"):
+            h.nash_gap(read, [[0, 1], (1, 0)])

@@ -46,16 +46,14 @@ def solve(
     """Find the optimum, and a game's stable outcomes and prices of anarchy and stability."""
     import hsgcheck
     from hsgcheck.cli.solved_parts import solved_parts
-    from hsgcheck.errors import located
-    from hsgcheck.formats.instances import load_as, load_with_notes
+    from hsgcheck.errors import InputError, located
+    from hsgcheck.formats.instances import load_with_notes
     from hsgcheck.options import real
 
     started = Deadline(real("--time-limit", time_limit, positive=True))
-    instance, notes = (
-        load_as("hsg", file, unit_values)
-        if mixed
-        else load_with_notes(file, unit_values, chosen_model(model))
-    )
+    instance, notes = load_with_notes(file, unit_values, chosen_model(model))
+    if mixed and not isinstance(instance, hsgcheck.Game):
+        raise InputError(f'{file}: kind: --mixed needs a skill game, of "kind": "hsg"')
     # Reading a huge file can use up the time, and a moment more gives far better than nothing.
     seconds = max(started.seconds_left, min(time_limit, LEAST_SECONDS))
     with located(file), interruptible() as interruption:

@@ -11,12 +11,13 @@ import numpy as np
 from hsgcheck.concepts.notions import Deviation, notion_name
 from hsgcheck.concepts.profiles import Move, Profile
 from hsgcheck.concepts.rules import Mixed, Rules
-from hsgcheck.concepts.spaces import Partitions
+from hsgcheck.concepts.spaces import Actions, Partitions
 from hsgcheck.concepts.stability import blocking_deviation
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import ROUNDING, over_common_denominator, to_fraction
 from hsgcheck.listing import Listing
 from hsgcheck.notebook import Displayed
+from hsgcheck.text import key_text
 
 if TYPE_CHECKING:
     from hsgcheck.concepts.solvers import Solvers
@@ -104,7 +105,15 @@ class AnyGame(Displayed):
 
     def _strategy(self, agent: int, entry: object) -> tuple[Fraction, ...]:
         options = self._rules.space.options(agent)
-        is_action = isinstance(entry, str) or (isinstance(entry, tuple) and entry in options)
+        # A game that was read without its model's code has the texts of its actions.
+        may_be_action = isinstance(self._rules.space, Actions) and isinstance(entry, tuple | list)
+        is_alike = may_be_action and key_text(entry) in map(key_text, options)
+        if is_alike and isinstance(entry, list) and all(type(part) is int for part in entry):
+            raise InputError(
+                f"agent {self.agent_names[agent]}: {entry} may be an action or probabilities; give "
+                f'an action as "{key_text(entry)}"'
+            )
+        is_action = isinstance(entry, str) or (isinstance(entry, tuple) and is_alike)
         if is_action or not isinstance(entry, Sequence | np.ndarray):
             place, never = options.index(self._option(agent, entry)), (Fraction(0),)
             return (*never * place, Fraction(1), *never * (len(options) - place - 1))

@@ -114,7 +114,7 @@ class Actions(Space):
     def option(self, agent: int, given: object) -> Hashable:
         """A file or a command line gives an action as its text."""
         for action in self.actions[agent]:
-            if action == given or key_text(action) == str(given).replace(" ", ""):
+            if action == given or key_text(action) == key_text(given):
                 return action
         known = "; ".join(map(key_text, self.actions[agent]))
         raise InputError(f"expected one of the actions {known}, not {given!r:.60}")

@@ -87,6 +87,19 @@ class Blueprint:
         outcomes = self.space.count() if self.has_own_welfare else 0
         return (self.agents << self.agents - 1) + outcomes <= MAX_PAYOFFS
 
+    @property
+    def lists_its_keys(self) -> bool:
+        """A user's large game is not run on every coalition or profile, and may read any key."""
+        return self.is_small or bool(self.model.built_in_name)
+
+    def require_key(self, text: str) -> None:
+        """Taking a value that no trial has read for 0 would leave games out of a domain."""
+        if text not in self.keys and self.lists_its_keys:
+            raise InputError(
+                f"the key {text!r} is read only at some values, or only by a helper method; read "
+                "it in `__init__` too, so that every game has it"
+            )
+
     def calls(self) -> Iterator[Call]:
         """Each payoff and each own welfare. In a large game, those of the smallest coalitions."""
         agents, is_strategic = range(self.agents), isinstance(self.space, Actions)
@@ -112,7 +125,8 @@ class Blueprint:
             if trial == 0 and (unsteady := keys.keys() ^ self._keys_read(trial).keys()):
                 raise ModelError(
                     f"{name_of(self.model)}: the key {min(unsteady)!r} differs between runs; "
-                    "a key may depend only on the method's arguments and the structure"
+                    "a key may depend only on the method's arguments and the structure, and games "
+                    "may share no cache"
                 )
             is_settled = trial > 0 and keys.keys() <= found.keys()
             found |= keys

@@ -4,6 +4,7 @@ import inspect
 import numbers
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeVar, cast
@@ -53,6 +54,10 @@ def checked_model(given: object) -> type[Model]:
 
 @remembered
 def _check_methods(model: type[Model]) -> None:
+    for name in (name for name in dir(model) if getattr(model, name, None) is True):
+        for option in get_close_matches(name.lower(), ["costs", "signed"], cutoff=0.8):
+            if not getattr(model, option):
+                raise ModelError(f"{name_of(model)}.{name}: did you mean `{option} = True`?")
     for base, methods in SIGNATURES.items():
         for name, parameters in methods.items() if issubclass(model, base) else ():
             method, inherited = getattr(model, name, None), getattr(base, name, None)

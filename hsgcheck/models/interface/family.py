@@ -17,9 +17,10 @@ from hsgcheck.models.interface.game import ModelGame
 from hsgcheck.models.interface.model import Model
 from hsgcheck.models.interface.rules import Formulas, Payoffs, VariablePayoffs
 from hsgcheck.models.interface.traced import TracedModelGame
-from hsgcheck.symbolic.conditions import as_condition, fold
+from hsgcheck.symbolic.conditions import Condition, as_condition, fold
 from hsgcheck.symbolic.formulas import every, satisfied, some
 from hsgcheck.symbolic.probe import Acyclic, Aspect, Formula, Mode, Probe, Untraceable, probing
+from hsgcheck.symbolic.quantities import Quantity
 
 SOLVER_RLIMIT = 10**8
 MAX_CASES = 2000
@@ -70,7 +71,7 @@ class ModelFamily:
         with probing(probe := Probe(Mode.LAZY, (denominator, *numerators))), suppress(Untraceable):
             model = VariablePayoffs(Payoffs(self.plan, {}), {}).model
             with calling(model, "constraints", mode=Mode.LAZY):
-                result = fold(map(as_condition, model.constraints()), decisive=False)
+                result = fold(map(_comparison, model.constraints()), decisive=False)
         if probe.halted:
             raise ModelError(f"{name_of(self.plan.model)}.constraints: {probe.halted}")
         walls = [*probe.region, *result.region]
@@ -119,3 +120,9 @@ class ModelFamily:
 def family_of(plan: Blueprint, allowed: Sequence[Fraction] | None) -> ModelFamily:
     """The same object each time, so that what it has worked out is kept."""
     return ModelFamily(plan, allowed)
+
+
+def _comparison(constraint: object) -> Condition:
+    if isinstance(constraint, Quantity):
+        raise ModelError("it must yield comparisons, not numbers")
+    return as_condition(constraint)

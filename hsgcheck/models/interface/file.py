@@ -70,9 +70,9 @@ def read_model_game(document: Document, model: type[Model] | str | None = None) 
 
 
 def model_game_document(game: ModelGame) -> Document:
-    plan, given = game._blueprint, game._payoffs.values
+    plan = game._blueprint
     stored: _File | None = getattr(plan.model, "stored_file", None)
-    values = stored.values if stored else {text: given[text] for text in plan.keys if text in given}
+    values = stored.values if stored else {text: x for text, x in game.values.items() if x}
     structure = stored.structure if stored else plan.structure
     needs_table = plan.model.built_in_name not in HEDONIC and plan.is_small
     return {

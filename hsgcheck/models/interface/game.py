@@ -85,12 +85,12 @@ class ModelGame(AnyGame):
     def values(self) -> dict[str, Fraction]:
         """Every value, by its key as a file gives it."""
         given = self._plain()._payoffs.values
-        return {text: given.get(text, Fraction(0)) for text in self._blueprint.keys}
+        return dict.fromkeys(self._blueprint.keys, Fraction(0)) | dict(given)
 
     def value(self, *key: Hashable) -> Fraction:
         """The parameter with this key."""
         text = text_of(*key)
-        if text not in self._blueprint.keys:
+        if text not in self._blueprint.keys and self._blueprint.lists_its_keys:
             raise unknown("key", text, self._blueprint.keys)
         return self._named(self._payoffs.value(key), "value", text)
 
@@ -149,7 +149,7 @@ def _checked_values(plan: Blueprint, given: Mapping[Hashable, object]) -> dict[s
     for key, number in given.items():
         text = text_of(*key) if isinstance(key, tuple) else text_of(key)
         with located(f"values.{text}"):
-            if text not in plan.keys:
+            if text not in plan.keys and plan.lists_its_keys:
                 raise unknown("key", text, list(plan.keys)[:200])
             if text in values:
                 raise InputError("it is given twice")

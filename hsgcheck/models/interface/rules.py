@@ -26,7 +26,11 @@ class Payoffs:
         self.blueprint, self.values = blueprint, values
 
     def value(self, key: Key) -> Fraction:
-        return self.values.get(text_of(*key), Fraction(0))
+        known = self.values.get(text := text_of(*key))
+        if known is None:
+            self.blueprint.require_key(text)
+            return Fraction(0)
+        return known
 
     @cached_property
     def model(self) -> Model:
@@ -68,9 +72,8 @@ class VariablePayoffs(Payoffs):
         self._branched = False
 
     def value(self, key: Key) -> Fraction:
-        place = self.blueprint.keys.get(text_of(*key))
-        if place is None:
-            raise InputError(f"the key {text_of(*key)!r} was not read in earlier runs")
+        self.blueprint.require_key(text := text_of(*key))
+        place = self.blueprint.keys[text]
         return cast(Fraction, Linear((*[0] * (place + 1), 1), 1))
 
     @cached_property

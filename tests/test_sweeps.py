@@ -60,7 +60,7 @@ def mrta_folder():
 
 def test_each_row_is_one_call_of_simulate():
     done = h.sweep(SPEC, "out", workers=1)
-    table, means = pd.read_csv(done.table, float_precision="round_trip"), pd.read_csv(done.summary)
+    table, means = pd.read_csv(done.table), pd.read_csv(done.summary)
     assert len(table) == done.rows == 2 * 3 * 3 * 2
     row, game = table.iloc[-1], h.mrta_game(4, seed=2)
     alone = h.simulate(game, "eps-greedy", rounds=50, decay=0.9, seed=1)

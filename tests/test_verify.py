@@ -1,15 +1,13 @@
 """The command around the claims: its files, its exit status, and claims that misbehave."""
 
 import json
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
 from hsgcheck.report.pages import report_files
+from tests import processes
 
 FINE = "@claim(Numbers(x=[1]))\ndef fine(x): return x > 0\n"
 SOME = ["hsg.theorem-1.eq-6", "hsg.lemma-2.martingale", "--effort", "quick"]
@@ -117,15 +115,12 @@ def test_ctrl_c_reports_what_was_covered(tmp_path, claims_file, workers):
         "        print('waiting', flush=True); [None for _ in iter(int, 1) if False]\n"
         "    return game.max_utility >= 0\n"
     )
-    command = [sys.executable, "-m", "hsgcheck", "verify", "--json", "--workers", workers]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(
-        [*command, "--claims", claims_file(FINE + slow)], cwd=tmp_path, **pipes
-    ) as run:
-        assert "waiting\n" in run.stderr
-        run.send_signal(signal.SIGINT)
-        last = json.loads(run.stdout.read())["claims"][-1]
-    assert (run.returncode, last["verdict"]) == (130, "inconclusive")
+    options = ["--json", "--workers", workers, "--out", tmp_path / "hsgcheck-report"]
+    with processes.command("verify", "--claims", claims_file(FINE + slow), *options) as run:
+        run.wait_for(lambda: "waiting" in run.err)
+        status = run.ctrl_c()
+    last = run.json["claims"][-1]
+    assert (status, last["verdict"]) == (130, "inconclusive")
     assert last["checked"] > 0
     assert (tmp_path / "hsgcheck-report/report.html").is_file()
 

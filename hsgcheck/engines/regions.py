@@ -7,6 +7,7 @@ from math import gcd
 from typing import TYPE_CHECKING
 
 from hsgcheck.checking.domains import Family
+from hsgcheck.runtime.deadlines import check_deadline
 from hsgcheck.runtime.outside_solvers import z3_answer
 from hsgcheck.symbolic.formulas import count_polyhedra, every, opposite, polyhedra
 from hsgcheck.symbolic.probe import Acyclic, AtLeast, Constraint, Formula, Undecided, Wall
@@ -18,6 +19,7 @@ Values = tuple[Fraction, ...]
 Row = tuple[int, ...]
 
 MANY_VALUES, MAX_POLYHEDRA = 128, 2000
+BRIEF_RLIMIT = 20_000  # some milliseconds, counted in steps so that each run is the same
 
 
 def new_context() -> "z3.Context":
@@ -38,6 +40,8 @@ class Uncovered:
         self.total = f"(+ 0 {' '.join(self.sizes)})"
         self.parts = f"(+ 0 {' '.join(f'(ite (> {name} 0) 1 0)' for name in self.names)})"
         self.is_wide = family.width > MANY_VALUES
+        self._is_easy = True  # until a question needs more than BRIEF_RLIMIT
+        self._told: list[str] = []
         self._flags = 0
         self._texts: dict[Constraint, str] = {}
         self._all_covered = False
@@ -47,7 +51,7 @@ class Uncovered:
         import z3
 
         solver = z3.SimpleSolver(ctx=self.context)
-        solver.set("rlimit", self.rlimit)
+        solver.set("rlimit", BRIEF_RLIMIT if self._is_easy else self.rlimit, "ctrl_c", False)
         if self.is_wide:
             solver.set("arith.propagation_mode", 0)  # long rows seldom imply a bound
         declared = self._declarations()
@@ -57,8 +61,15 @@ class Uncovered:
             rules += [f"(or false {option})" for option in options]
         if (self.family.most_parts or len(self.names)) < len(self.names):
             rules.append(f"(<= {self.parts} {self.family.most_parts})")
-        solver.from_string(declared + "".join(f"(assert {rule})" for rule in rules))
+        solver.from_string(
+            "".join([declared, *(f"(assert {rule})" for rule in rules), *self._told])
+        )
         return solver
+
+    def _tell(self, command: str) -> None:
+        self._solver.from_string(command)
+        if self._is_easy:
+            self._told.append(command)
 
     def _declarations(self) -> str:
         signs = [] if self.family.signed else [f"(assert (>= {name} 0))" for name in self.names]
@@ -139,14 +150,14 @@ class Uncovered:
 
     def _flag(self) -> str:
         self._flags += 1
-        self._solver.from_string(f"(declare-const flag{self._flags} Bool)")
+        self._tell(f"(declare-const flag{self._flags} Bool)")
         return f"flag{self._flags}"
 
     def equals(self, place: int, value: Fraction) -> str:
         return f"(= {self.names[place]} (/ {_whole(value.numerator)} {value.denominator}))"
 
     def require(self, formula: str) -> None:
-        self._solver.from_string(f"(assert {formula})")
+        self._tell(f"(assert {formula})")
 
     def point(self, restriction: str = "") -> Values | None:
         """Uncovered values that meet the restriction, or None if there are none."""
@@ -159,7 +170,7 @@ class Uncovered:
             guard = self._flag()
             self.require(f"(=> {guard} {restriction})")
             assumptions.append(z3.Bool(guard, self.context))
-        answer = z3_answer(self._solver, *assumptions)
+        answer = self._answer(*assumptions)
         if answer == z3.unknown:
             raise Undecided("z3 spent its budget")
         if answer == z3.unsat:
@@ -168,6 +179,18 @@ class Uncovered:
         return tuple(
             Fraction(model.eval(variable, True).as_string()) for variable in self._variables
         )
+
+    def _answer(self, *assumptions: object) -> object:
+        """Most questions take less time than starting the thread that lets z3 be stopped."""
+        import z3
+
+        check_deadline()
+        if self._is_easy:
+            if (answer := self._solver.check(*assumptions)) != z3.unknown:
+                return answer
+            self._is_easy = False
+            del self._solver  # no verdict is to rest on one that was stopped midway
+        return z3_answer(self._solver, *assumptions)
 
     def supremum(self, region: Sequence[Constraint], top: Row, bottom: Row) -> Fraction | None:
         """Of top . (1, v) / bottom . (1, v) over a region of the family that is not empty.

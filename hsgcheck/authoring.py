@@ -20,6 +20,7 @@ from hsgcheck.exact import Exact, to_fraction
 from hsgcheck.models.skill_games.model import plain_game
 from hsgcheck.models.welfare.algorithms.adversary import Errors
 from hsgcheck.models.welfare.generate import diagonal_problem
+from hsgcheck.recheck import premises
 from hsgcheck.symbolic.conditions import Truth, negation
 from hsgcheck.symbolic.functions import approximate
 from hsgcheck.symbolic.probe import Undecided, primitive
@@ -43,6 +44,7 @@ __all__ = [
     "negation",
     "partition_text",
     "plain_game",
+    "premises",
     "recorded",
     "successors",
     "to_fraction",

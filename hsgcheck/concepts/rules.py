@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import product, starmap
 from math import prod
 
 from hsgcheck.concepts.profiles import Move, Profile, members_of
@@ -16,9 +16,10 @@ MAX_CACHED_SHARES = 200_000
 
 
 class Rules(ABC):
-    """In traced rules every number is a quantity, and `tried` has the plain ones.
+    """What a game pays each agent at each profile of its `space`.
 
-    Only `payoff` is needed. The other methods can be overridden to save work.
+    A subclass needs only `payoff`, and may override the other methods to save work. In a traced
+    run every number is a quantity, and `tried` holds the same rules on plain numbers.
     """
 
     costs = False  # whether payoffs and welfare are to be minimised
@@ -102,10 +103,14 @@ class CoalitionRules(Rules):
     def payoff(self, profile: Profile, agent: int) -> Fraction:
         return self.share(members_of(profile, profile[agent]), agent)
 
-    def payoffs(self) -> Iterator[Fraction]:
+    def memberships(self) -> Iterator[tuple[int, int]]:
+        """Each coalition that can form, once with each of its members."""
         everyone = (1 << len(self.space.agents)) - 1
         coalitions = range(1, everyone + 1) if len(self.space.options(0)) > 1 else [everyone]
-        return (self.share(members, agent) for members in coalitions for agent in bits(members))
+        return ((members, agent) for members in coalitions for agent in bits(members))
+
+    def payoffs(self) -> Iterator[Fraction]:
+        return starmap(self.share, self.memberships())
 
     def distinct_moves(self, profile: Profile) -> Iterator[Move]:
         return (Move(profile, agent, label) for agent, label, _, _ in self._transfers(profile))

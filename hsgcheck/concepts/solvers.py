@@ -27,7 +27,10 @@ STARTS, STEPS_PER_AGENT = 20, 12
 
 
 class Solvers:
-    """Each method that takes a deadline gives what it has by then, marked as incomplete."""
+    """Solves one game by going through its outcomes.
+
+    A method that takes a deadline gives what it has by then, marked as incomplete.
+    """
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
@@ -102,8 +105,6 @@ class Solvers:
 
     def one_stable(self, notion: str) -> Profile | None:
         """A stable outcome, or None if there is none."""
-        if notion == "nash" and (hinted := next(self.equilibrium_hints(), None)):
-            return hinted
         self._require_listable()
         rules = self.game._rules
         stable = (x for x in rules.representatives() if not blocking_deviation(rules, x, notion))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from math import gcd
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,10 @@ def new_context() -> "z3.Context":
 
 
 class Uncovered:
-    """Formulas go to z3 as SMT-LIB text, which is many times quicker than building its terms."""
+    """The values of a family outside every region given to `cover`. `point` finds one of them.
+
+    Formulas go to z3 as SMT-LIB text, which is many times quicker than building its terms.
+    """
 
     def __init__(self, family: Family, context: "z3.Context", rlimit: int) -> None:
         self.family, self.context, self.rlimit = family, context, rlimit
@@ -141,10 +144,10 @@ class Uncovered:
         It has one exactly if some of its nodes each have an edge to one of those nodes.
         """
         names = {node: self._flag() for node in dict.fromkeys(edge[0] for edge in graph.edges)}
-        text = cache(lambda constraint: self.text(_reduced(constraint)))
         onward: dict[str, list[str]] = {name: [] for name in names.values()}
         for source, target, needs in graph.edges:
-            onward[names[source]].append(f"(and {names[target]} {' '.join(map(text, needs))})")
+            conditions = " ".join(map(self._formula_text, needs))
+            onward[names[source]].append(f"(and {names[target]} {conditions})")
         rules = (f"(=> {name} (or false {' '.join(edges)}))" for name, edges in onward.items())
         return f"(and (or false {' '.join(onward)}) {' '.join(rules)})"
 

@@ -9,7 +9,8 @@ from itertools import combinations, islice
 
 from hsgcheck.concepts.profiles import to_blocks
 from hsgcheck.concepts.spaces import Actions, Partitions, Space
-from hsgcheck.errors import InputError
+from hsgcheck.errors import InputError, located
+from hsgcheck.exact import to_whole
 from hsgcheck.masks import bits
 from hsgcheck.models.interface.calls import (
     ModelError,
@@ -50,7 +51,10 @@ def structures_of(model: type[Model], agents: int) -> tuple[object, ...]:
 
 @dataclass(frozen=True)
 class Blueprint:
-    """`labels` is the most coalitions there can be, and `case` a position among the structures."""
+    """All that a game of a model is, apart from its values.
+
+    `labels` is the most coalitions there can be, and `case` a position among the structures.
+    """
 
     model: type[Model]
     agents: int
@@ -167,6 +171,16 @@ class Blueprint:
 def blueprint(model: type[Model], agents: int, labels: int, case: int) -> Blueprint:
     """The same object each time, so that what it has worked out is kept."""
     return Blueprint(model, agents, labels, case)
+
+
+def checked_labels(model: type[Model], agents: int, coalitions: object) -> int:
+    """How many coalitions can form, given a user's limit or None."""
+    if coalitions is None:
+        return agents
+    with located("coalitions"):
+        if issubclass(model, StrategicModel):
+            raise InputError("a strategic game has none")
+        return to_whole(coalitions, 1, agents)
 
 
 def _actions(model: StrategicModel, agent: int) -> tuple[Hashable, ...]:

@@ -12,12 +12,17 @@ from hsgcheck.checking.domains import Settings, Size, ValuedDomain, awkward_valu
 from hsgcheck.checking.registry import Document, kind_in, read_instance
 from hsgcheck.errors import InputError, located
 from hsgcheck.exact import to_whole
-from hsgcheck.models.interface.blueprint import MAX_PAYOFFS, blueprint, structures_of
+from hsgcheck.models.interface.blueprint import (
+    MAX_PAYOFFS,
+    blueprint,
+    checked_labels,
+    structures_of,
+)
 from hsgcheck.models.interface.calls import checked_model, name_of
 from hsgcheck.models.interface.family import ModelFamily, family_of
 from hsgcheck.models.interface.file import read_model_game
 from hsgcheck.models.interface.game import ModelGame
-from hsgcheck.models.interface.model import Model, StrategicModel
+from hsgcheck.models.interface.model import Model
 from hsgcheck.models.interface.rules import Payoffs
 
 if TYPE_CHECKING:
@@ -49,10 +54,7 @@ class ModelGames(ValuedDomain):
         with located("agents"):
             checked["agents"] = to_whole(checked["agents"], model.least_agents, MAX_AGENTS)
         if checked["coalitions"] is not None:
-            with located("coalitions"):
-                if issubclass(model, StrategicModel):
-                    raise InputError("a strategic game has none")
-                checked["coalitions"] = to_whole(checked["coalitions"], 1, checked["agents"])
+            checked["coalitions"] = checked_labels(model, checked["agents"], checked["coalitions"])
         checked["values"] = listed_values(checked["values"], positive=False, signed=model.signed)
         domain = replace(self, model=model, **checked)
         domain._try_out()

@@ -9,7 +9,7 @@ from hsgcheck.concepts.game import AnyGame
 from hsgcheck.concepts.rules import Rules
 from hsgcheck.errors import InputError, located, unknown
 from hsgcheck.exact import to_fraction, to_whole
-from hsgcheck.models.interface.blueprint import Blueprint, blueprint, structures_of
+from hsgcheck.models.interface.blueprint import Blueprint, blueprint, checked_labels, structures_of
 from hsgcheck.models.interface.calls import calling, checked_model, name_of, text_of
 from hsgcheck.models.interface.model import Model, StrategicModel
 from hsgcheck.models.interface.rules import Payoffs, rules_of
@@ -132,10 +132,7 @@ class ModelGame(AnyGame):
 def _planned(model: type[Model], size: object, structure: object, most: object) -> Blueprint:
     with located("agents"):
         agents = to_whole(size, model.least_agents, MAX_AGENTS)
-    with located("coalitions"):
-        if most is not None and issubclass(model, StrategicModel):
-            raise InputError("a strategic game has none")
-        labels = agents if most is None else to_whole(most, 1, agents)
+    labels = checked_labels(model, agents, most)
     cases = list(map(key_text, structures_of(model, agents)))
     if key_text(structure) not in cases:
         raise unknown("structure", key_text(structure), cases[:50])

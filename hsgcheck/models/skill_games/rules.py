@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import starmap
 from operator import mul
 
 from hsgcheck.concepts.profiles import Profile
 from hsgcheck.concepts.rules import CoalitionRules, Rules
 from hsgcheck.concepts.spaces import Partitions
-from hsgcheck.masks import bits
 from hsgcheck.models.skill_games.shapes import shape_of, shapes
 from hsgcheck.models.skill_games.structure import Structure
 
@@ -37,9 +37,7 @@ class SkillRules(CoalitionRules):
         return self.structure.agents
 
     def payoffs(self) -> Iterator[Fraction]:
-        everyone, share = (1 << len(self.structure.agents)) - 1, self.structure.share
-        coalitions = range(1, everyone + 1) if self.coalitions > 1 else [everyone]
-        distinct = dict.fromkeys(share(c, i) for c in coalitions for i in bits(c))
+        distinct = dict.fromkeys(starmap(self.structure.share, self.memberships()))
         return (self.worth(*portions) for portions in distinct)
 
     def representatives(self) -> list[Profile]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from math import inf, prod
 from typing import Any, TypeVar, cast
 
+from hsgcheck.concepts.game import AnyGame
 from hsgcheck.concepts.rules import Mixed
 from hsgcheck.concepts.traced import Traced
 from hsgcheck.exact import over_common_denominator
@@ -144,6 +145,4 @@ class TracedGame(Traced, Game):
             current().read.add("agents")
         return self._named(super().coalition_value(listed), "coalition_value", listed)
 
-    @cached_property
-    def max_utility(self) -> Fraction:
-        return self._named(self._extreme(self._rules.payoffs, is_largest=True), "max_utility")
+    max_utility = AnyGame.max_utility  # Game's own search needs the actual values

@@ -18,10 +18,9 @@ from hsgcheck import (
     implies,
     inequality,
 )
-from hsgcheck.authoring import Findings, named, recorded, to_fraction
+from hsgcheck.authoring import Findings, named, premises, recorded, to_fraction
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import DELTA, EPSILON, bonus, step_bound
-from hsgcheck.papers.hsg.premises import PURE_PLAY, SECOND_ROUND
 
 Estimates = Sequence[Sequence[Fraction]]  # by agent and label
 
@@ -80,7 +79,7 @@ def returns_near_best(
     reading="Without the condition on the loop's length, which fails only if u_max < ε. Each call "
     "starts from the profile last played.",
     necessary=True,
-    premises=[SECOND_ROUND],
+    premises=[premises.SECOND_ROUND],
     proof=Proof("algorithm-2.md"),
     repair="Let the loop run to the larger of n and ⌈n u_max / ε⌉.",
     instead=["hsg.algorithm-2"],
@@ -112,7 +111,7 @@ def output_gap(found: Findings) -> list[Constant]:
     kind="theorem",
     reading="The gap is taken in the true game, with any noise, tie rule and first profile.",
     necessary=True,
-    premises=[PURE_PLAY],
+    premises=[premises.PURE_PLAY],
     proof=Proof("ucb-ne-is-pure.md"),
     measure=output_gap,
     repair="The output is within ε of each agent's best optimistic estimate.",

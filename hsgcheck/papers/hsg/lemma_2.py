@@ -24,6 +24,7 @@ from hsgcheck.authoring import (
     approximate,
     for_long_horizons,
     named,
+    premises,
     recorded,
     to_fraction,
     unrecorded,
@@ -31,7 +32,6 @@ from hsgcheck.authoring import (
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import utility_range
 from hsgcheck.papers.hsg.formulas import DELTA, bonus, confidence_term
-from hsgcheck.papers.hsg.premises import ONE_ESTIMATE
 
 
 def width_by_round(game: Game, rounds: int, delta: Fraction) -> Fraction:
@@ -62,7 +62,7 @@ def width_against_spread(found: Findings) -> Iterator[Evidence]:
     reading="As printed, for every profile, with the per-label estimates of Eq 3. Utilities lie in "
     "[0, 1], as the proof assumes. It fails for every way of playing, with or without noise.",
     necessary=True,
-    premises=[ONE_ESTIMATE],
+    premises=[premises.ONE_ESTIMATE],
     proof=Proof("lemma-2.md"),
     measure=width_against_spread,
     repair="Compare each estimate with the average true mean of the plays behind it, as the "

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from hsgcheck import Constant, Game, Games, Numbers, Plot, Proof, Series, Truth, forall, implies
-from hsgcheck.authoring import Evidence, Findings, approximate
+from hsgcheck.authoring import Evidence, Findings, approximate, premises
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import bonus
-from hsgcheck.papers.hsg.premises import CONSTANT_PLAY
 
 DELTAS = [Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(4, 5), Fraction(1)]
 
@@ -19,7 +18,7 @@ DELTAS = [Fraction(1, 100), Fraction(1, 10), Fraction(1, 2), Fraction(4, 5), Fra
     kind="misprint",
     reading="As printed, with a capital O.",
     necessary=True,
-    premises=[CONSTANT_PLAY],
+    premises=[premises.CONSTANT_PLAY],
     proof=Proof("definition-2.md"),
     repair="Write $o(1)$ for $O(1)$.",
     instead=["hsg.theorem-2.average"],

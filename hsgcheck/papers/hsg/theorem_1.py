@@ -17,11 +17,10 @@ from hsgcheck import (
     forall,
     nash_gap,
 )
-from hsgcheck.authoring import Evidence, Findings, partition_text
+from hsgcheck.authoring import Evidence, Findings, partition_text, premises
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import nearest_gap
 from hsgcheck.papers.hsg.formulas import EPSILON, step_bound
-from hsgcheck.papers.hsg.premises import PURE_PLAY
 
 REPAIR = (
     "The bound holds with singleton tasks when one agent moves per step. In a general game, "
@@ -85,7 +84,7 @@ def best_responses(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     kind="theorem",
     reading="For UCB-NE's own iterates, from a pure first profile, with any noise and tie rule.",
     necessary=True,
-    premises=[PURE_PLAY],
+    premises=[premises.PURE_PLAY],
     proof=Proof("ucb-ne-is-pure.md"),
     measure=lambda found: [steps_needed(found)],
     repair=REPAIR,

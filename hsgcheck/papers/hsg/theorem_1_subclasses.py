@@ -18,11 +18,11 @@ from hsgcheck import (
     inequality,
     lemma,
 )
+from hsgcheck.authoring import premises
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import least_lockstep_gap, longest_chain, nearest_gap
 from hsgcheck.papers.hsg.formulas import EPSILON, step_bound
 from hsgcheck.papers.hsg.lemma_1 import POTENTIAL_STEPS, potential
-from hsgcheck.papers.hsg.premises import LOCKSTEP
 from hsgcheck.papers.hsg.theorem_1 import cycle_evidence, steps_needed
 
 BOUND_STEPS = [
@@ -105,7 +105,7 @@ def all_at_once(game: Game, *, epsilon: Fraction = EPSILON) -> Truth:
     "with Algorithm 2 starting from the profile last played. The paper allows this, but the "
     "verdict depends on it.",
     necessary=True,
-    premises=[LOCKSTEP],
+    premises=[premises.LOCKSTEP],
     proof=Proof("lockstep.md"),
     measure=lambda found: [steps_needed(found)],
     instead=["hsg.theorem-1.singleton-tasks", "hsg.theorem-1.subclasses.noisy"],

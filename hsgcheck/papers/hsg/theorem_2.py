@@ -21,7 +21,14 @@ from hsgcheck import (
     implies,
     inequality,
 )
-from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons, recorded
+from hsgcheck.authoring import (
+    Evidence,
+    Findings,
+    approximate,
+    for_long_horizons,
+    premises,
+    recorded,
+)
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.formulas import DELTA, regret_bound
 from hsgcheck.papers.hsg.measurements import (
@@ -31,7 +38,6 @@ from hsgcheck.papers.hsg.measurements import (
     learner_table,
     regret_plot,
 )
-from hsgcheck.papers.hsg.premises import LINEAR_GROWTH, PURE_PLAY
 
 BOUND_IS_SUBLINEAR = identity(
     "For any constant c, the bound divided by T - 1 tends to 0.",
@@ -75,7 +81,7 @@ def on_the_witness(found: Findings, **play: Any) -> Iterator[Evidence]:
     reading="For the cumulative regret, as the proof defines it, in every game, as the text above "
     "Algorithm 1 says. The witness is for the constant 1; the argument covers every constant.",
     necessary=True,
-    premises=[PURE_PLAY, LINEAR_GROWTH],
+    premises=[premises.PURE_PLAY, premises.LINEAR_GROWTH],
     proof=Proof("theorem-2.md", [BOUND_IS_SUBLINEAR]),
     measure=on_the_witness,
     repair="A learner that plays only pure profiles needs a game with a pure equilibrium. In the "

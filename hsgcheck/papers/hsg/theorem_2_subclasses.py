@@ -17,11 +17,17 @@ from hsgcheck import (
     by_effort,
     implies,
 )
-from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons, recorded
+from hsgcheck.authoring import (
+    Evidence,
+    Findings,
+    approximate,
+    for_long_horizons,
+    premises,
+    recorded,
+)
 from hsgcheck.papers.hsg import paper_claim
 from hsgcheck.papers.hsg.devices import least_lockstep_gap
 from hsgcheck.papers.hsg.formulas import DELTA, regret_bound
-from hsgcheck.papers.hsg.premises import LINEAR_GROWTH, LOCKSTEP
 from hsgcheck.papers.hsg.theorem_2 import BOUND_IS_SUBLINEAR, on_the_witness, regret_evidence
 
 SOURCE = "Theorem 2, as the introduction limits it"
@@ -36,7 +42,7 @@ SOURCE = "Theorem 2, as the introduction limits it"
     "Algorithm 2 starting from the profile last played. The paper allows this, but the verdict "
     "depends on it: noise can break the lockstep.",
     necessary=True,
-    premises=[LOCKSTEP, LINEAR_GROWTH],
+    premises=[premises.LOCKSTEP, premises.LINEAR_GROWTH],
     proof=Proof("lockstep.md", [BOUND_IS_SUBLINEAR]),
     measure=partial(on_the_witness, noise=0, first=0),
     repair="Assume noise. No proof is known then, but the sampled runs stay within the bound.",

@@ -22,7 +22,7 @@ from hsgcheck import (
     optimum,
     random_problem,
 )
-from hsgcheck.authoring import Evidence, Findings
+from hsgcheck.authoring import Evidence, Findings, premises
 from hsgcheck.papers.swp import paper_claim
 from hsgcheck.papers.swp.devices import mirror_distance, mirror_optimum
 from hsgcheck.papers.swp.formulas import (
@@ -33,7 +33,6 @@ from hsgcheck.papers.swp.formulas import (
     printed_eta,
     sizes,
 )
-from hsgcheck.papers.swp.premises import MIRROR
 from hsgcheck.papers.swp.samples import sampled_problems
 
 
@@ -45,7 +44,7 @@ from hsgcheck.papers.swp.samples import sampled_problems
     reading="For any M, as stated. It fails for one agent with a binding quota, where δ = 0, and "
     "then for every algorithm. The test uses 0.632, just below α.",
     necessary=True,
-    premises=[MIRROR],
+    premises=[premises.MIRROR],
     proof=Proof("one-agent.md"),
     repair="Assume M ≥ 2, or use the theorem's other factor, 4MN + 2M.",
     instead=["swp.theorem-4.2.delta.several-agents", "swp.theorem-4.2.repaired"],

@@ -30,7 +30,7 @@ from hsgcheck import (
     simulate,
     sqrt,
 )
-from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons
+from hsgcheck.authoring import Evidence, Findings, approximate, for_long_horizons, premises
 from hsgcheck.papers.swp import paper_claim
 from hsgcheck.papers.swp.formulas import (
     ALPHA,
@@ -42,7 +42,6 @@ from hsgcheck.papers.swp.formulas import (
     regret_bound,
     sizes,
 )
-from hsgcheck.papers.swp.premises import UCB_BOUND
 
 LONG_RUNS = Runs(
     Problems(agents=2, items=by_effort(2, 3, 3), least_agents=2),
@@ -157,7 +156,7 @@ factor_of_agents = paper_claim(
     reading="As a rate in T at fixed M and N. It may well be the best rate known among methods "
     "whose constants are polynomial in M and N, which is not checked.",
     necessary=True,
-    premises=[UCB_BOUND],
+    premises=[premises.UCB_BOUND],
     proof=Proof(
         "optimal-rate.md",
         [

@@ -1,7 +1,4 @@
-"""What refutations take from written arguments.
-
-The certificate checker stands alone, so it has its own copy, and refuses any other wording.
-"""
+"""What the built-in refutations take from written proofs. A certificate must quote them exactly."""
 
 PURE_PLAY = (
     "Algorithm 2 returns pure profiles, so UCB-NE plays pure profiles from round 2 on, whatever "
@@ -28,4 +25,13 @@ SECOND_ROUND = (
     "Without noise, if all agents start on label 0 and Algorithm 2 starts from the profile last "
     "played, they stay there in round 2, and it then moves one agent per iteration "
     "(proofs/algorithm-2.md)."
+)
+MIRROR = (
+    "Where a problem and its mirror image differ by at most 2 epsilon, one oracle is within "
+    "epsilon of both, so on one of them any algorithm gets at most the mirror optimum "
+    "(proofs/one-agent.md)."
+)
+UCB_BOUND = (
+    "UCB over A allocations has an expected regret of at most 3AM + 4M sqrt(A T log T), which "
+    "falls below every constant multiple of T^(2/3) (proofs/optimal-rate.md)."
 )
